@@ -1,0 +1,52 @@
+#include "core/address_map.hpp"
+
+#include "core/device.hpp"
+
+#include <atomic>
+#include <map>
+#include <mutex>
+
+namespace reach::core {
+namespace {
+
+struct address_map {
+  std::mutex mutex;
+  std::map<std::uintptr_t, owned_range, std::greater<>> ranges;
+};
+
+address_map& shared_map() {
+  static auto& map = *new address_map;
+  return map;
+}
+
+std::atomic<bool> any_gpu_range{false};
+
+} // namespace
+
+void add_range(const void* start, const owned_range& range) {
+  if (range.owner->properties().is_gpu)
+    any_gpu_range = true;
+  address_map& map = shared_map();
+  const std::scoped_lock lock(map.mutex);
+  map.ranges[reinterpret_cast<std::uintptr_t>(start)] = range;
+}
+
+void remove_range(const void* start) {
+  address_map& map = shared_map();
+  const std::scoped_lock lock(map.mutex);
+  map.ranges.erase(reinterpret_cast<std::uintptr_t>(start));
+}
+
+std::optional<owned_range> find_range(const void* address) {
+  const auto at = reinterpret_cast<std::uintptr_t>(address);
+  address_map& map = shared_map();
+  const std::scoped_lock lock(map.mutex);
+  const auto below = map.ranges.lower_bound(at);
+  if (below == map.ranges.end() || at - below->first > below->second.bytes)
+    return std::nullopt;
+  return below->second;
+}
+
+bool has_gpu_ranges() { return any_gpu_range.load(std::memory_order_relaxed); }
+
+} // namespace reach::core

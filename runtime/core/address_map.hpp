@@ -1,0 +1,28 @@
+// Which device owns which addresses, for all memory that the runtime has allocated.
+#pragma once
+
+#include <reach/reach.h>
+
+#include <cstddef>
+#include <optional>
+
+namespace reach::core {
+
+class device;
+
+struct owned_range {
+  device* owner = nullptr;
+  reach_memory memory = REACH_MEMORY_DEVICE;
+  std::size_t bytes = 0;
+};
+
+void add_range(const void* start, const owned_range& range);
+void remove_range(const void* start);
+
+/// The range that holds `address`, or ends just before it.
+std::optional<owned_range> find_range(const void* address);
+
+/// Whether any range has ever been out of the host's reach.
+bool has_gpu_ranges();
+
+} // namespace reach::core

@@ -1,0 +1,19 @@
+// Checks a launch's range against the limits, and chooses its group size.
+#pragma once
+
+#include "core/driver.hpp"
+
+namespace reach::core {
+
+struct launch_needs {
+  bool observes_groups = true;
+  std::uint8_t dimensions_read = 0;
+  std::uint32_t max_group_items = abi::max_group_items;
+  std::uint64_t static_local_bytes = 0;
+};
+
+/// Fills in the header's sizes. Returns the number of groups in each dimension, which is 0 for an empty range.
+size3 plan_launch(const reach_grid& grid, const launch_needs& needs, const device_properties& device,
+                  abi::launch_header& header);
+
+} // namespace reach::core

@@ -1,0 +1,168 @@
+/* The C interface of the Reach runtime (C99).
+ *
+ * Every function is thread-safe. One that returns a reach_status leaves its results untouched on failure and says why
+ * in reach_last_error(). Strings and structures that the runtime returns are its own: never free them. */
+#ifndef REACH_REACH_H
+#define REACH_REACH_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+/* ---- Errors ---- */
+
+typedef enum reach_status { REACH_OK, REACH_ERROR, REACH_COMPILE_ERROR, REACH_KERNEL_ERROR } reach_status;
+
+typedef enum reach_failure_kind {
+  REACH_FAILURE_EXCEPTION,
+  REACH_FAILURE_ASSERTION,
+  REACH_FAILURE_ABORT,
+  REACH_FAILURE_HEAP_EXHAUSTED,
+  REACH_FAILURE_STACK_OVERFLOW,
+  REACH_FAILURE_UNKNOWN_CALLEE,
+  REACH_FAILURE_GLOBAL_WRITE,
+  REACH_FAILURE_INVALID_FREE,
+  REACH_FAILURE_OUTPUT_FULL
+} reach_failure_kind;
+
+/* Why an item of a kernel stopped. Strings are empty where unknown. */
+typedef struct reach_failure {
+  reach_failure_kind kind;
+  const char* kernel;
+  const char* exception_type;
+  const char* message;
+  const char* file;
+  uint32_t line;
+  uint64_t item[3];
+} reach_failure;
+
+/* The message of this thread's last failed call; valid until its next one. */
+const char* reach_last_error(void);
+/* The details, where that call returned REACH_KERNEL_ERROR. */
+const reach_failure* reach_last_failure(void);
+
+/* ---- Devices: they live as long as the process ---- */
+
+typedef struct reach_device reach_device;
+
+typedef struct reach_device_info {
+  const char* id;           /* What selects it, such as "cuda:0". */
+  const char* name;         /* The hardware's name. */
+  const char* target;       /* Its best target, such as "sm_90". */
+  int is_gpu;
+  int is_host;              /* Whether kernels may use any host pointer. */
+  uint32_t compute_units;   /* Threads on the host. */
+  uint32_t max_group_items;
+  uint32_t max_group_size[3];
+  uint64_t local_bytes;     /* The most that one group can have. */
+  uint64_t memory_bytes;
+} reach_device_info;
+
+/* A driver, or a device of it, that cannot be used. */
+typedef struct reach_unavailable {
+  const char* name;
+  const char* reason;
+} reach_unavailable;
+
+/* Finds a device by an id such as "host", "serial", "cuda" or "opencl:1". NULL means $REACH_DEVICE, else the best. */
+reach_status reach_device_find(const char* id, reach_device** device);
+/* What $REACH_DEVICE names, else the host: the default of programs that were built without the plugin. */
+reach_status reach_device_find_plain(reach_device** device);
+/* Each loads every driver, and returns NULL past the end of its list. */
+reach_device* reach_device_at(size_t index);
+const reach_unavailable* reach_unavailable_at(size_t index);
+const reach_device_info* reach_device_describe(const reach_device* device);
+/* Waits for the device's queues and gives its pooled memory back to the driver. */
+reach_status reach_device_trim(reach_device* device);
+
+/* ---- Queues: work runs in the order in which it was queued ---- */
+
+typedef struct reach_queue reach_queue;
+
+reach_status reach_queue_create(reach_device* device, reach_queue** queue);
+/* Waits for the queue. A kernel's failure that no wait has reported is printed to stderr. */
+void reach_queue_destroy(reach_queue* queue);
+reach_device* reach_queue_device(const reach_queue* queue);
+/* Waits for all queued work, prints what kernels printed, and reports the first failure since the last wait. */
+reach_status reach_queue_wait(reach_queue* queue);
+/* Copies between any two places that do not overlap. Memory that is not a buffer's is finished with on return. */
+reach_status reach_queue_copy(reach_queue* queue, void* destination, const void* source, size_t bytes);
+/* Writes `count` copies of the pattern. */
+reach_status reach_queue_fill(reach_queue* queue, void* destination, const void* pattern, size_t pattern_bytes,
+                              size_t count);
+/* Calls `function` once earlier work is done and before later work starts, perhaps on another thread. It must not
+ * queue work or wait. */
+reach_status reach_queue_call(reach_queue* queue, void (*function)(void*), void* context);
+
+/* ---- Events ---- */
+
+typedef struct reach_event reach_event;
+
+/* An event that is done once everything queued so far is. */
+reach_status reach_event_record(reach_queue* queue, reach_event** event);
+void reach_event_destroy(reach_event* event);
+reach_status reach_event_wait(reach_event* event);
+reach_status reach_event_is_done(reach_event* event, int* done);
+/* Waits for two events of one device, and gives the device's time between them. */
+reach_status reach_event_seconds_between(reach_event* start, reach_event* end, double* seconds);
+/* Makes later work on the queue wait for the event. */
+reach_status reach_queue_wait_for(reach_queue* queue, reach_event* event);
+
+/* ---- Buffers ---- */
+
+typedef struct reach_buffer reach_buffer;
+
+typedef enum reach_memory {
+  REACH_MEMORY_DEVICE, /* For kernels and copies only. */
+  REACH_MEMORY_PINNED, /* Host memory that kernels and asynchronous copies can use. */
+  REACH_MEMORY_UNIFIED /* Moves to whichever of the host and the device uses it. */
+} reach_memory;
+
+/* Uninitialised memory, aligned to 256 bytes. Device memory may still be in use by work already on `queue`. */
+reach_status reach_buffer_create(reach_queue* queue, size_t bytes, reach_memory memory, reach_buffer** buffer);
+/* Memory that holds `count` copies of `element` by the time the call returns, so that any queue can use it. */
+reach_status reach_buffer_create_filled(reach_queue* queue, const void* element, size_t element_bytes, size_t count,
+                                        reach_memory memory, reach_buffer** buffer);
+/* The same, with a copy of `bytes` bytes. */
+reach_status reach_buffer_create_from(reach_queue* queue, const void* source, size_t bytes, reach_memory memory,
+                                      reach_buffer** buffer);
+/* Memory that the device can use and that someone else owns. Destroying the buffer waits for the device's queues. */
+reach_status reach_buffer_wrap(reach_device* device, void* data, size_t bytes, reach_buffer** buffer);
+/* Safe while queued work still uses the buffer: its memory is reused only after that work. */
+void reach_buffer_destroy(reach_buffer* buffer);
+void* reach_buffer_data(const reach_buffer* buffer);
+
+/* ---- Launches ---- */
+
+typedef struct reach_grid {
+  uint64_t items[3];    /* 1 in unused dimensions. */
+  uint64_t group[3];    /* All 0 to let the runtime choose. */
+  uint64_t local_bytes; /* Launch-sized local memory for each group. */
+} reach_grid;
+
+struct reach_kernel_record;
+
+/* Queues a kernel that the plugin embedded. `arguments` points to each argument; they are copied before returning. */
+reach_status reach_launch_record(reach_queue* queue, struct reach_kernel_record* record, const reach_grid* grid,
+                                 const void* const* arguments);
+/* Called by the code that holds these records as it is unloaded. */
+void reach_release_records(struct reach_kernel_record* const* records, size_t count);
+
+/* Runs `item(closure)` once for each item on a host queue, with the builtins of <reach/builtins.h> working. */
+reach_status reach_launch_plain(reach_queue* queue, const reach_grid* grid, void (*item)(const void*),
+                                const void* closure);
+/* Called by such an item to report an exception that it caught. */
+void reach_plain_item_threw(const char* mangled_type, const char* message);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
