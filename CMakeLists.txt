@@ -14,3 +14,5 @@ include(cmake/Toolchain.cmake)
 
 add_subdirectory(attributes)
 add_subdirectory(runtime)
+add_subdirectory(plugin)
+add_subdirectory(tools)

@@ -1,6 +1,8 @@
 // Everything that the compiler tells the runtime about one kernel.
 #pragma once
 
+#include "format/failure_kind.hpp"
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -40,19 +42,6 @@ struct signature {
   static void fields(auto& self, auto& visit) {
     visit(self.name, self.symbol, self.parameters, self.size, self.alignment);
   }
-};
-
-/// The values are those of reach_failure_kind.
-enum class failure_kind : std::uint8_t {
-  exception,
-  assertion,
-  abort,
-  heap_exhausted,
-  stack_overflow,
-  unknown_callee,
-  global_write,
-  invalid_free,
-  output_full,
 };
 
 /// A place where an item can fail.

@@ -2,7 +2,7 @@
 // ignored quietly and kernels run as plain host functions.
 #pragma once
 
-#if __has_cpp_attribute(reach::kernel)
+#if __has_cpp_attribute(reach_plugin)
 #define REACH_HAS_PLUGIN 1
 #else
 #define REACH_HAS_PLUGIN 0

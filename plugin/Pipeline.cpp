@@ -1,0 +1,182 @@
+#include "Pipeline.h"
+
+#include "extract/HostResidue.h"
+#include "support/IR.h"
+#include "support/Names.h"
+#include "support/Passes.h"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Verifier.h>
+
+using namespace llvm;
+
+namespace reach {
+namespace {
+
+std::unique_ptr<Module> createDeviceModule(const Module& Host) {
+  auto Device = std::make_unique<Module>("kernel", Host.getContext());
+  Device->setTargetTriple(Host.getTargetTriple());
+  Device->setDataLayout(Host.getDataLayout());
+  return Device;
+}
+
+bool isDeviceFunction(const Function* F) { return F->hasFnAttribute(names::DeviceAttribute); }
+
+void verify(const Module& M) {
+  if (verifyModule(M, &errs()))
+    reportFatalInternalError("Reach made invalid IR");
+}
+
+/// Everything up to the point where what is left either runs on a device or is an error.
+void legaliseAndValidate(Module& M, Extractor& Source, Visibility Known, Problems& Found, std::vector<std::string>& Missing,
+                         const StageObserver& Observe) {
+  Observe(Stage::Extracted, M);
+  runPasses(M, "function(sroa<preserve-cfg>)");
+  lowerLocalMemory(M, Found);
+  // Streams have handlers of their own, so they must be gone before deciding whether anything is ever caught.
+  cutUnsupportedErrorPaths(M, Source, Known);
+  runPasses(M, "globaldce");
+  lowerExceptions(M, Source);
+  // A throw that is caught now returns, so its message is no longer on an error path.
+  cutMessageBuilding(M, Source);
+  lowerVariadics(M);
+  describeDeclarations(M);
+  Observe(Stage::Legalised, M);
+
+  // This pipeline inlines and simplifies, and leaves vectors and unrolling to the targets.
+  runPasses(M, "thinlto-pre-link<O3>,globaldce");
+  Observe(Stage::Optimised, M);
+  validate(M, Known, Found, Missing);
+}
+
+void dropLinesUnlessAskedFor(Module& M) {
+  if (M.debug_compile_units().empty())
+    StripDebugInfo(M);
+}
+
+} // namespace
+
+std::optional<PortableKernel> makePortable(Program& Source, const KernelSource& Kernel, Visibility Known, Problems& Found,
+                                           const StageObserver& Observer) {
+  const StageObserver Observe = Observer ? Observer : [](Stage, const Module&) {};
+  const std::unique_ptr<Module> Device = createDeviceModule(*Kernel.Thunk->getParent());
+  Module& M = *Device;
+  PortableKernel Result{.Description = {.signature = Kernel.Signature}};
+  format::kernel& Description = Result.Description;
+  Problems Own;
+  const auto Finish = [&] {
+    for (Problem& Each : Own) {
+      if (none_of(Found, [&](const Problem& Old) { return Old.Error == Each.Error; }))
+        Found.push_back(std::move(Each));
+    }
+    return Own.empty() ? std::optional(std::move(Result)) : std::nullopt;
+  };
+
+  Extractor Extract(Source, M);
+  Extract.addKernel(Kernel);
+  legaliseAndValidate(M, Extract, Known, Own, Description.missing, Observe);
+  if (!Own.empty() || !Description.missing.empty()) {
+    format::kernel Unused;
+    lowerGlobals(M, Unused, Own); // For its errors: all are reported in one run.
+    return Finish();
+  }
+
+  lowerRecursion(M);
+  Extract.importCallees();
+  // Sites take their lines from where they are inlined, and their strings must not go to the data block.
+  runPasses(M, "always-inline,function(sroa)");
+  numberFailureSites(M, Description);
+  runPasses(M, "globaldce");
+  lowerGlobals(M, Description, Own);
+  numberFailureSites(M, Description);
+
+  addItemFrame(M, Description);
+  Extract.importCallees();
+  lowerFailures(M);
+  lowerBuiltins(M, Description);
+  lowerItemVariables(M);
+  describeDeclarations(M);
+  runPasses(M, "function(sroa,early-cse,simplifycfg),globaldce");
+  checkPrivateMemory(entryOf(M), Own);
+  dropLinesUnlessAskedFor(M);
+  verify(M);
+  Observe(Stage::Portable, M);
+
+  Description.portable_ir = toBitcode(M);
+  Result.IsOpen = any_of(Description.failure_sites, [](const auto& Site) { return Site.kind == format::failure_kind::unknown_callee; });
+  return Finish();
+}
+
+void checkDeviceFunctions(Program& Source, Module& Host, Problems& Found) {
+  for (Function* F : filter_to_vector(definitions(Host), isDeviceFunction)) {
+    const std::unique_ptr<Module> Device = createDeviceModule(Host);
+    Extractor Extract(Source, *Device);
+    Function& Clone = Extract.importer().callee(*F);
+    Extract.importCallees();
+    Clone.setLinkage(Function::ExternalLinkage);
+    format::kernel Unused;
+    legaliseAndValidate(*Device, Extract, Visibility::OneFile, Found, Unused.missing, [](Stage, const Module&) {});
+    lowerGlobals(*Device, Unused, Found);
+  }
+}
+
+Expected<std::unique_ptr<Module>> lowerKernel(const format::kernel& Kernel, Target& For, LLVMContext& Context,
+                                              format::image& Image) {
+  Expected<std::unique_ptr<Module>> M = parseBitcodeFile({Kernel.portable_ir, "kernel"}, Context);
+  if (!M)
+    return M;
+  Image.kind = For.kind();
+  Image.target = For.name();
+  if (Error Failure = For.lower(**M, Kernel, Image))
+    return Failure;
+  verify(**M);
+  return M;
+}
+
+Error addImages(format::kernel& Kernel, const TargetList& Targets) {
+  for (const std::unique_ptr<Target>& Each : Targets) {
+    LLVMContext Context;
+    format::image Image;
+    Expected<std::unique_ptr<Module>> M = lowerKernel(Kernel, *Each, Context, Image);
+    if (!M)
+      return M.takeError();
+    if (Each->kind() == format::image_kind::host) {
+      Image.entry = Kernel.symbols.size();
+      Kernel.symbols.push_back(entryOf(**M).getName().str());
+      Image.code = toBitcode(**M);
+    } else if (Error Failure = Each->emit(**M, Target::Form::Binary).moveInto(Image.code)) {
+      return Failure;
+    }
+    Kernel.images.push_back(std::move(Image));
+  }
+  return Error::success();
+}
+
+std::optional<PortableKernel> compileKernel(Program& Source, const KernelSource& Kernel, Visibility Known, const TargetList& Targets, Problems& Found) {
+  std::optional<PortableKernel> Result = makePortable(Source, Kernel, Known, Found);
+  if (!Result || !Result->Description.missing.empty() || !Found.empty())
+    return Result;
+  if (Error Failure = addImages(Result->Description, Targets)) {
+    Found.push_back({.Error = {.Text = "cannot compile kernel '" + Kernel.Signature.name + "': " + toString(std::move(Failure))}});
+    return std::nullopt;
+  }
+  return Result;
+}
+
+std::vector<PortableKernel> compileKernels(Module& Host, ArrayRef<KernelSource> Kernels, Visibility Known, const TargetList& Targets, Problems& Found) {
+  std::vector<PortableKernel> Compiled;
+  if (Kernels.empty() && none_of(definitions(Host), isDeviceFunction))
+    return Compiled;
+  Program Source(Host.getContext(), {&Host});
+  for (const KernelSource& Each : Kernels) {
+    if (std::optional<PortableKernel> Kernel = compileKernel(Source, Each, Known, Targets, Found))
+      Compiled.push_back(std::move(*Kernel));
+  }
+  checkDeviceFunctions(Source, Host, Found);
+  if (!Found.empty())
+    Compiled.clear();
+  return Compiled;
+}
+
+} // namespace reach

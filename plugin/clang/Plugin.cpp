@@ -1,0 +1,93 @@
+// What `clang++ -fplugin` runs. Its arguments are given as -fplugin-arg-reach-<argument>.
+#include "clang/Diagnostics.h"
+#include "clang/Unit.h"
+#include "link/Embed.h"
+#include "support/IR.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendPluginRegistry.h>
+#include <llvm/Passes/PassBuilder.h>
+
+using namespace llvm;
+
+namespace reach {
+namespace {
+
+class CallbackPass : public PassInfoMixin<CallbackPass> {
+public:
+  explicit CallbackPass(std::function<void(Module&)> Body) : Body(std::move(Body)) {}
+  PreservedAnalyses run(Module& M, ModuleAnalysisManager& /*Analyses*/) {
+    Body(M);
+    return PreservedAnalyses::none();
+  }
+  static bool isRequired() { return true; }
+
+private:
+  std::function<void(Module&)> Body;
+};
+
+/// Lives until the host's pipeline has run.
+struct Compilation {
+  Compilation(clang::CompilerInstance& Compiler, EmbedOptions Options)
+      : Diagnostics(Compiler.getDiagnostics()), Source(Compiler), Options(std::move(Options)) {}
+
+  /// Before sanitizers and the host's optimisations have touched anything.
+  void atStart(Module& M) {
+    Problems Found;
+    embedKernels(M, Source.annotate(M), Options, Records, Found);
+    diagnose(Diagnostics, Found);
+    Source.restore(M);
+  }
+
+  clang::DiagnosticsEngine& Diagnostics;
+  Unit Source;
+  EmbedOptions Options;
+  RecordWriter Records;
+};
+
+class Plugin final : public clang::PluginASTAction {
+  ActionType getActionType() override { return AddBeforeMainAction; }
+
+  bool ParseArgs(const clang::CompilerInstance& Compiler, const std::vector<std::string>& Arguments) override {
+    const auto Refuse = [&](const Twine& Why) {
+      error(Compiler.getDiagnostics(), {}, Why);
+      return false;
+    };
+    for (StringRef Each : Arguments) {
+      if (Each == "disable")
+        return false;
+      if (Each == "whole-program")
+        Options.Known = Visibility::WholeProgram;
+      else if (Each.consume_front("targets="))
+        Options.Targets = Each;
+      else
+        return Refuse("unknown argument '" + Each + "' for the Reach plugin: use targets=LIST or whole-program");
+    }
+    if (Error Failure = parseTargets(Options.Targets).takeError())
+      return Refuse(toString(std::move(Failure)));
+    if (Compiler.getCodeGenOpts().DisableLLVMPasses)
+      return Refuse("Reach cannot compile kernels with -save-temps or without LLVM's passes; 'reach translate --stage' shows its steps");
+    return true;
+  }
+
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& Compiler, StringRef /*File*/) override {
+    const auto State = std::make_shared<Compilation>(Compiler, Options);
+    Compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back([State](PassBuilder& Builder) {
+      Builder.registerPipelineStartEPCallback([&Own = *State](ModulePassManager& Passes, OptimizationLevel) {
+        Passes.addPass(CallbackPass([&](Module& M) { Own.atStart(M); }));
+      });
+      Builder.registerOptimizerLastEPCallback([&Own = *State](ModulePassManager& Passes, OptimizationLevel, ThinOrFullLTOPhase) {
+        Passes.addPass(CallbackPass([&](Module& M) { Own.Records.linkHostCode(M); }));
+      });
+    });
+    return State->Source.createConsumer();
+  }
+
+  EmbedOptions Options;
+};
+
+const clang::FrontendPluginRegistry::Add<Plugin> Registration("reach", "Compiles kernels and embeds their images");
+
+} // namespace
+} // namespace reach

@@ -1,0 +1,13 @@
+// Ids and sizes in portable IR. `Header` points to the abi::launch_header; results have 64 bits.
+#pragma once
+
+#include "support/IR.h"
+
+namespace reach {
+
+llvm::Value* loadLocalSize(Builder& B, llvm::Value* Header, unsigned Dimension);
+llvm::Value* loadGlobalSize(Builder& B, llvm::Value* Header, unsigned Dimension);
+llvm::Value* createGlobalId(Builder& B, llvm::Value* Header, unsigned Dimension);
+llvm::Value* createLinearLocalId(Builder& B, llvm::Value* Header);
+
+} // namespace reach

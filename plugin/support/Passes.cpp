@@ -1,0 +1,40 @@
+#include "support/Passes.h"
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+
+using namespace llvm;
+
+namespace reach {
+
+void runPasses(Module& M, StringRef Pipeline, TargetMachine* Machine) {
+  // A call costs far more on a GPU than on a CPU, and on the host it stops items from becoming vector lanes.
+  constexpr int InlineThreshold = 1000;
+  PipelineTuningOptions Tuning;
+  Tuning.InlinerThreshold = InlineThreshold;
+  Tuning.SLPVectorization = true;
+  Tuning.CallGraphProfile = false;
+
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager Components;
+  ModuleAnalysisManager Modules;
+  TargetLibraryInfoImpl Library(M.getTargetTriple());
+  Library.disableAllFunctions();
+  Functions.registerPass([&] { return TargetLibraryAnalysis(Library); });
+
+  PassBuilder Passes(Machine, Tuning);
+  Passes.registerModuleAnalyses(Modules);
+  Passes.registerCGSCCAnalyses(Components);
+  Passes.registerFunctionAnalyses(Functions);
+  Passes.registerLoopAnalyses(Loops);
+  Passes.crossRegisterProxies(Loops, Functions, Components, Modules);
+
+  ModulePassManager Manager;
+  if (Error Failure = Passes.parsePassPipeline(Manager, Pipeline))
+    reportFatalInternalError(std::move(Failure));
+  Manager.run(M, Modules);
+}
+
+} // namespace reach

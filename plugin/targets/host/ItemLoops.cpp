@@ -1,0 +1,274 @@
+// A region is the code that can run between one barrier, or the start, and the next. Each is cloned into its own loop
+// nest, after which a switch goes to the region at which the items arrived. A value that crosses a barrier is computed
+// again if that is cheap, and otherwise saved: once if all items agree on it, else in an array.
+#include "targets/host/ItemLoops.h"
+
+#include "format/abi.hpp"
+#include "support/Names.h"
+#include "targets/Barriers.h"
+#include "targets/host/ParallelAccesses.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+
+namespace reach {
+namespace {
+
+/// Arrays are a little longer than a group, so that they do not all fall in the same cache sets.
+constexpr uint64_t ArrayItems = abi::max_group_items + 16;
+constexpr unsigned MaxRecomputeDepth = 6;
+constexpr uint32_t NoRegion = 0;
+
+bool isRecomputable(const Value& V, unsigned Depth = 0) {
+  const auto* I = dyn_cast<Instruction>(&V);
+  if (!I || calleeName(*I) == names::LocalId || (I->getParent()->isEntryBlock() && !isa<AllocaInst>(I)))
+    return true;
+  const bool IsCheap = isa<CastInst, CmpInst, GetElementPtrInst, SelectInst, MinMaxIntrinsic>(I) ||
+                       (isa<BinaryOperator>(I) && !I->isIntDivRem() && I->getOpcode() != Instruction::FDiv) || isInvariantLoad(*I);
+  return IsCheap && Depth < MaxRecomputeDepth &&
+         all_of(I->operand_values(), [&](const Value* Operand) { return isRecomputable(*Operand, Depth + 1); });
+}
+
+Value* recompute(Builder& B, Value& V) {
+  auto* I = dyn_cast<Instruction>(&V);
+  if (!I || I->getParent()->isEntryBlock())
+    return &V;
+  Instruction* Copy = I->clone();
+  for (Use& Operand : Copy->operands())
+    Operand.set(recompute(B, *Operand));
+  return B.Insert(Copy);
+}
+
+struct SavedValue {
+  AllocaInst* Current = nullptr; ///< The running item's copy, which ends up in registers.
+  AllocaInst* Agreed = nullptr;  ///< Where it is saved, if all items agree on it.
+  uint64_t ArrayOffset = 0;      ///< Otherwise.
+  BasicBlock* Definition = nullptr;
+  SmallVector<BasicBlock*> LiveInto;
+};
+
+struct LoopNest {
+  std::array<PHINode*, abi::dimensions> Ids{};
+  Value* Item = nullptr;
+  BasicBlock* Body = nullptr; ///< Not yet terminated.
+  BasicBlock* Latch = nullptr;
+  BasicBlock* Exit = nullptr;
+};
+
+class GroupBuilder {
+public:
+  explicit GroupBuilder(Function& F) : F(F), Context(F.getContext()) {}
+
+  uint64_t run() {
+    BasicBlock& Prologue = F.getEntryBlock();
+    Starts.push_back(Prologue.getSingleSuccessor());
+    append_range(Starts, splitAtBarriers(F));
+    const SmallVector<BasicBlock*> Original(drop_begin(make_pointer_range(F)));
+    Builder B(Prologue.getTerminator());
+    for (const unsigned D : seq(abi::dimensions))
+      Extents[D] = loadInvariant(B, B.getInt64Ty(), F.getArg(GroupParameter), offsetof(abi::host_group, items) + (D * sizeof(uint64_t)));
+    if (Starts.size() > 1)
+      saveWhatCrossesBarriers();
+
+    Finish = BasicBlock::Create(Context, "", &F);
+    Builder(Finish).CreateRetVoid();
+    NextRegion = createAlloca(F, B.getInt32Ty());
+    for (BasicBlock* Start : Starts)
+      Preheaders[Start] = BasicBlock::Create(Context, "", &F);
+    for (BasicBlock* Start : Starts)
+      createRegion(*Start);
+    Prologue.getTerminator()->setSuccessor(0, Preheaders[Starts.front()]);
+    for (BasicBlock* Block : Original)
+      Block->dropAllReferences();
+    for (BasicBlock* Block : Original)
+      Block->eraseFromParent();
+    return Bytes;
+  }
+
+private:
+  uint64_t reserveArray(uint64_t ElementBytes, Align Alignment) {
+    // `items` itself is aligned only as local memory is; see addressOfVariable.
+    const uint64_t Offset = alignTo(Bytes, abi::max_local_alignment);
+    Bytes = Offset + (ElementBytes * ArrayItems) + (Alignment > abi::max_local_alignment ? Alignment.value() : 0);
+    return Offset;
+  }
+
+  Value* element(Builder& B, uint64_t ArrayOffset, uint64_t ElementBytes, Value* Item) {
+    Value* Array = B.CreateInBoundsPtrAdd(F.getArg(ItemsParameter), B.getInt64(ArrayOffset));
+    return B.CreateInBoundsGEP(ArrayType::get(B.getInt8Ty(), ElementBytes), Array, Item);
+  }
+
+  Value* element(Builder& B, const SavedValue& Saved, Value* Item) {
+    return element(B, Saved.ArrayOffset, F.getDataLayout().getTypeAllocSize(Saved.Current->getAllocatedType()), Item);
+  }
+
+  Value* addressOfVariable(Builder& B, uint64_t ArrayOffset, uint64_t Stride, Align Alignment) {
+    Value* Address = element(B, ArrayOffset, Stride, B.CreateLoad(B.getInt64Ty(), CurrentItem));
+    if (Alignment <= abi::max_local_alignment)
+      return Address;
+    return B.CreatePtrAdd(Address, B.CreateAnd(B.CreateNeg(B.CreatePtrToInt(Address, B.getInt64Ty())), Alignment.value() - 1));
+  }
+
+  void saveWhatCrossesBarriers() {
+    const SmallPtrSet<BasicBlock*, 8> AfterBarriers(from_range, drop_begin(Starts));
+    const auto Crosses = [&](Instruction* I) { return !I->getParent()->isEntryBlock() && !liveInto(*I, AfterBarriers).empty(); };
+    for (Instruction* I : filter_to_vector(collect(F), [&](Instruction* Each) { return Crosses(Each) && isRecomputable(*Each); })) {
+      for (Use* Each : to_vector(make_pointer_range(I->uses()))) {
+        if (Each->get() == I && insertionPointFor(*Each)->getParent() != I->getParent())
+          rebuildOperand(*Each, [&](Builder& B) { return recompute(B, *I); });
+      }
+    }
+
+    const ItemDivergence Divergence(F, ArrayRef(Starts).drop_front());
+    if (Divergence.hasEarlyExits())
+      RunningFlags = reserveArray(1, Align(1));
+    const SmallVector<AllocaInst*> Variables = collect<AllocaInst>(F);
+    SmallVector<std::pair<Instruction*, SavedValue>> Crossing;
+    for (Instruction* I : filter_to_vector(collect(F), Crosses)) {
+      SavedValue Value{.Definition = I->getParent(), .LiveInto = liveInto(*I, AfterBarriers)};
+      if (Divergence.varies(*I))
+        Value.ArrayOffset = reserveArray(F.getDataLayout().getTypeAllocSize(I->getType()), Align(1));
+      else
+        Value.Agreed = createAlloca(F, I->getType());
+      Crossing.emplace_back(I, Value);
+    }
+    for (auto& [I, Value] : Crossing) {
+      Value.Current = DemoteRegToStack(*I);
+      Saved.push_back(Value);
+    }
+
+    CurrentItem = createAlloca(F, Type::getInt64Ty(Context));
+    for (AllocaInst* Variable : Variables) {
+      const Align Alignment = Variable->getAlign();
+      const uint64_t Stride = alignTo(Variable->getAllocationSize(F.getDataLayout()).value_or(TypeSize::getZero()), Alignment);
+      const uint64_t Offset = reserveArray(Stride, Alignment);
+      relocateAlloca(*Variable, [&](Builder& B) { return addressOfVariable(B, Offset, Stride, Alignment); });
+    }
+  }
+
+  LoopNest createLoops(Builder& B) {
+    LoopNest Nest;
+    Nest.Item = B.getInt64(0);
+    Nest.Latch = Nest.Exit = BasicBlock::Create(Context, "", &F);
+    for (const unsigned D : reverse(seq(abi::dimensions))) {
+      BasicBlock* Before = B.GetInsertBlock();
+      Nest.Body = BasicBlock::Create(Context, "", &F);
+      auto* Latch = BasicBlock::Create(Context, "", &F);
+      B.CreateBr(Nest.Body);
+      B.SetInsertPoint(Nest.Body);
+      PHINode* Id = Nest.Ids[D] = B.CreatePHI(B.getInt64Ty(), 2);
+      Nest.Item = B.CreateNSWAdd(B.CreateNSWMul(Nest.Item, Extents[D]), Id);
+
+      Builder End(Latch);
+      Value* Next = End.CreateAdd(Id, End.getInt64(1), "", /*HasNUW=*/true, /*HasNSW=*/true);
+      End.CreateCondBr(End.CreateICmpEQ(Next, Extents[D]), Nest.Latch, Nest.Body);
+      Id->addIncoming(B.getInt64(0), Before);
+      Id->addIncoming(Next, Latch);
+      Nest.Latch = Latch;
+    }
+    return Nest;
+  }
+
+  /// The way out of a region for one item: to the barrier before `Start`, or with null, out of the kernel.
+  BasicBlock* createItemExit(BasicBlock* Start, const LoopNest& Nest, const SetVector<BasicBlock*>& Region) {
+    Builder B(BasicBlock::Create(Context, "", &F));
+    for (const SavedValue& Each : Saved) {
+      if (is_contained(Each.LiveInto, Start) && Region.contains(Each.Definition))
+        B.CreateAlignedStore(B.CreateLoad(Each.Current->getAllocatedType(), Each.Current),
+                             Each.Agreed ? Each.Agreed : element(B, Each, Nest.Item), alignmentOf(Each));
+    }
+    if (Start)
+      B.CreateStore(B.getInt32(numberOf(*Start)), NextRegion);
+    if (RunningFlags)
+      B.CreateStore(B.getInt8(Start ? 1 : 0), element(B, *RunningFlags, 1, Nest.Item));
+    B.CreateBr(Nest.Latch);
+    return B.GetInsertBlock();
+  }
+
+  static Align alignmentOf(const SavedValue& Each) {
+    return std::min(Each.Current->getDataLayout().getABITypeAlign(Each.Current->getAllocatedType()), Align(abi::max_local_alignment));
+  }
+
+  uint32_t numberOf(BasicBlock& Start) const { return std::distance(Starts.begin(), find(Starts, &Start)); }
+
+  void createRegion(BasicBlock& Start) {
+    SetVector<BasicBlock*> Region;
+    SmallSetVector<BasicBlock*, 4> Following;
+    Region.insert(&Start);
+    for (size_t Next = 0; Next < Region.size(); ++Next) {
+      for (BasicBlock* Successor : successors(Region[Next]))
+        Preheaders.contains(Successor) ? Following.insert(Successor) : Region.insert(Successor);
+    }
+
+    Builder B(Preheaders[&Start]);
+    B.CreateStore(B.getInt32(NoRegion), NextRegion);
+    const auto LiveIn = filter_to_vector(Saved, [&](const SavedValue& Each) { return is_contained(Each.LiveInto, &Start); });
+    const auto AgreedValues = map_to_vector(LiveIn, [&](const SavedValue& Each) -> Value* {
+      return Each.Agreed ? B.CreateLoad(Each.Agreed->getAllocatedType(), Each.Agreed) : nullptr;
+    });
+    const LoopNest Nest = createLoops(B);
+    if (RunningFlags && &Start != Starts.front()) {
+      auto* Running = BasicBlock::Create(Context, "", &F);
+      B.CreateCondBr(B.CreateIsNotNull(B.CreateLoad(B.getInt8Ty(), element(B, *RunningFlags, 1, Nest.Item))), Running, Nest.Latch);
+      B.SetInsertPoint(Running);
+    }
+    if (CurrentItem)
+      B.CreateStore(Nest.Item, CurrentItem);
+    for (const auto& [Each, Agreed] : zip(LiveIn, AgreedValues))
+      B.CreateStore(Agreed ? Agreed : B.CreateAlignedLoad(Each.Current->getAllocatedType(), element(B, Each, Nest.Item), alignmentOf(Each)), Each.Current);
+
+    B.CreateBr(cloneRegion(Region, Following, Nest));
+    markAsItemLoop(*Nest.Latch->getTerminator(), /*IsShort=*/Starts.size() > 1);
+    B.SetInsertPoint(Nest.Exit);
+    SwitchInst* Switch = B.CreateSwitch(B.CreateLoad(B.getInt32Ty(), NextRegion), Finish);
+    for (BasicBlock* Each : Following)
+      Switch->addCase(B.getInt32(numberOf(*Each)), Preheaders[Each]);
+  }
+
+  BasicBlock* cloneRegion(const SetVector<BasicBlock*>& Region, const SmallSetVector<BasicBlock*, 4>& Following, const LoopNest& Nest) {
+    ValueToValueMapTy Clones;
+    SmallVector<BasicBlock*> Blocks;
+    for (BasicBlock* Block : Region) {
+      Blocks.push_back(CloneBasicBlock(Block, Clones, "", &F));
+      Clones[Block] = Blocks.back();
+      for (PHINode& Phi : Blocks.back()->phis())
+        Phi.removeIncomingValueIf([&](unsigned Index) { return !Region.contains(Phi.getIncomingBlock(Index)); }, false);
+    }
+    for (BasicBlock* Start : Following)
+      Clones[Start] = createItemExit(Start, Nest, Region);
+    remapInstructionsInBlocks(Blocks, Clones);
+
+    for (BasicBlock* Block : Blocks) {
+      for (Instruction& I : make_early_inc_range(*Block)) {
+        if (calleeName(I) == names::LocalId) {
+          replace(I, Nest.Ids[cast<ConstantInt>(I.getOperand(0))->getZExtValue()]);
+        } else if (isa<ReturnInst>(I)) {
+          Builder(&I).CreateBr(createItemExit(nullptr, Nest, Region));
+          I.eraseFromParent();
+        }
+      }
+    }
+    return Blocks.front();
+  }
+
+  Function& F;
+  LLVMContext& Context;
+  SmallVector<BasicBlock*> Starts; ///< Of the regions; each one's number is its index.
+  DenseMap<BasicBlock*, BasicBlock*> Preheaders;
+  std::array<Value*, abi::dimensions> Extents{};
+  SmallVector<SavedValue> Saved;
+  std::optional<uint64_t> RunningFlags; ///< An array, if items can return while others go on.
+  AllocaInst* CurrentItem = nullptr;
+  AllocaInst* NextRegion = nullptr;
+  BasicBlock* Finish = nullptr;
+  uint64_t Bytes = 0;
+};
+
+} // namespace
+
+uint64_t createItemLoops(Function& F) { return GroupBuilder(F).run(); }
+
+} // namespace reach

@@ -1,0 +1,38 @@
+# The build tree is laid out as an installation: the tools find `include` and `lib` beside their own folder.
+file(GLOB public_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/attributes/include/reach/*
+     ${PROJECT_SOURCE_DIR}/runtime/include/reach/* ${PROJECT_SOURCE_DIR}/stdlib/include/reach/*)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/reach)
+foreach(header IN LISTS public_headers)
+  cmake_path(GET header FILENAME name)
+  file(CREATE_LINK ${header} ${PROJECT_BINARY_DIR}/include/reach/${name} SYMBOLIC)
+endforeach()
+configure_file(driver/reach.cfg ${REACH_SUPPORT_DIR}/reach.cfg COPYONLY)
+
+function(reach_add_tool target name folder)
+  add_executable(${target} ${ARGN})
+  reach_library_defaults(${target})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${folder})
+endfunction()
+
+reach_add_tool(reach_linker reach-ld ${REACH_SUPPORT_DIR} linker/main.cpp)
+target_link_libraries(reach_linker PRIVATE reach_plugin)
+
+reach_add_tool(reach_driver reach++ ${PROJECT_BINARY_DIR}/bin driver/main.cpp)
+target_compile_definitions(reach_driver PRIVATE REACH_CLANG="${REACH_CLANG}")
+add_dependencies(reach_driver reach_linker reach)
+
+file(GLOB tool_sources CONFIGURE_DEPENDS reach/*.cpp)
+reach_add_tool(reach_tool reach ${PROJECT_BINARY_DIR}/bin ${tool_sources})
+target_compile_definitions(reach_tool PRIVATE REACH_VERSION="${PROJECT_VERSION}")
+target_link_libraries(reach_tool PRIVATE reach_plugin reach)
+
+add_library(reach_kernels INTERFACE)
+add_library(Reach::kernels ALIAS reach_kernels)
+add_dependencies(reach_kernels reach_linker)
+target_link_libraries(reach_kernels INTERFACE reach)
+set(targets $<TARGET_PROPERTY:REACH_TARGETS>)
+target_compile_options(reach_kernels INTERFACE
+  $<$<COMPILE_LANGUAGE:C,CXX>:-fplugin=$<TARGET_FILE:reach_plugin>>
+  $<$<AND:$<COMPILE_LANGUAGE:C,CXX>,$<BOOL:${targets}>>:-fplugin-arg-reach-targets=$<JOIN:${targets},$<COMMA>>>)
+target_link_options(reach_kernels INTERFACE --ld-path=$<TARGET_FILE:reach_linker>)
+set_property(TARGET reach_kernels PROPERTY INTERFACE_LINK_DEPENDS $<TARGET_FILE:reach_plugin>)

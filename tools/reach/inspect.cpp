@@ -1,0 +1,92 @@
+#include "commands.hpp"
+
+#include "format/envelope.hpp"
+#include "format/kernel.hpp"
+#include "support/Names.h"
+
+#include <llvm/Object/Archive.h>
+#include <llvm/Object/ObjectFile.h>
+#include <llvm/Support/FormatVariadic.h>
+
+namespace reach::tool {
+namespace {
+
+using kernel_list = std::vector<format::kernel>;
+
+llvm::Error read_section(llvm::StringRef bytes, kernel_list& found) {
+  while (!(bytes = bytes.ltrim('\0')).empty()) {
+    if (const std::string problem = format::decode(bytes, found.emplace_back()); !problem.empty())
+      return llvm::createStringError("cannot read a kernel: " + problem);
+    bytes = bytes.drop_front(format::open(format::content::kernel, bytes).size);
+  }
+  return llvm::Error::success();
+}
+
+llvm::Error read_binary(llvm::MemoryBufferRef bytes, kernel_list& found) {
+  auto binary = llvm::object::createBinary(bytes);
+  if (!binary)
+    return binary.takeError();
+  if (const auto* archive = llvm::dyn_cast<llvm::object::Archive>(binary->get())) {
+    llvm::Error damaged = llvm::Error::success();
+    for (const llvm::object::Archive::Child& member : archive->children(damaged)) {
+      auto contents = member.getMemoryBufferRef();
+      if (llvm::Error problem = contents ? read_binary(*contents, found) : contents.takeError())
+        return problem;
+    }
+    return damaged;
+  }
+  const auto* object = llvm::dyn_cast<llvm::object::ObjectFile>(binary->get());
+  if (object == nullptr)
+    return llvm::createStringError("it is not a program, library or object file");
+  for (const llvm::object::SectionRef& section : object->sections()) {
+    if (llvm::expectedToOptional(section.getName()) != names::KernelSection)
+      continue;
+    auto contents = section.getContents();
+    if (llvm::Error problem = contents ? read_section(*contents, found) : contents.takeError())
+      return problem;
+  }
+  return llvm::Error::success();
+}
+
+void print(const format::kernel& kernel) {
+  llvm::raw_ostream& out = llvm::outs();
+  out << "kernel " << format::to_string(kernel.signature) << "\n  symbol " << kernel.signature.symbol << '\n';
+  out << llvm::formatv("  {0} bytes of arguments, {1} of local memory{2}{3}\n", kernel.signature.size, kernel.local_bytes,
+                       kernel.allocates ? ", uses the heap" : "", kernel.prints ? ", prints" : "");
+  for (const format::snapshot& variable : kernel.data.snapshots)
+    out << "  reads the global " << variable.name << '\n';
+  for (const std::string& name : kernel.missing)
+    out << "  waits for the device link step to supply " << name << '\n';
+  for (const format::image& image : kernel.images)
+    out << "  image " << image.target << (image.code.empty() ? ", linked as host code" : llvm::formatv(", {0} bytes", image.code.size()).str()) << '\n';
+  if (!kernel.portable_ir.empty())
+    out << "  portable IR, " << kernel.portable_ir.size() << " bytes\n";
+}
+
+} // namespace
+
+llvm::Error inspect(arguments given) {
+  if (given.size() != 1)
+    return llvm::createStringError("'reach inspect' takes one file");
+  const auto file = llvm::MemoryBuffer::getFile(given.front());
+  if (!file)
+    return llvm::createFileError(given.front(), file.getError());
+  kernel_list found;
+  if (llvm::Error problem = read_binary(**file, found))
+    return llvm::createFileError(given.front(), std::move(problem));
+  // In a program, a kernel that was waiting also appears as the link step finished it.
+  const auto is_superseded = [&](const format::kernel& each) {
+    return !each.missing.empty() && llvm::any_of(found, [&](const format::kernel& other) {
+      return other.missing.empty() && other.signature.symbol == each.signature.symbol;
+    });
+  };
+  for (const format::kernel& each : found) {
+    if (!is_superseded(each))
+      print(each);
+  }
+  if (found.empty())
+    llvm::outs() << "no kernels\n";
+  return llvm::Error::success();
+}
+
+} // namespace reach::tool
