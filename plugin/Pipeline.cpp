@@ -97,7 +97,7 @@ std::optional<PortableKernel> makePortable(Program& Source, const KernelSource& 
   lowerBuiltins(M, Description);
   lowerItemVariables(M);
   describeDeclarations(M);
-  runPasses(M, "function(sroa,early-cse,simplifycfg),globaldce");
+  runPasses(M, "function(lower-expect),cgscc(inline,function(sroa,early-cse,simplifycfg)),globaldce");
   checkPrivateMemory(entryOf(M), Own);
   dropLinesUnlessAskedFor(M);
   verify(M);

@@ -13,6 +13,11 @@ set(libcxx_sources ${sources})
 list(FILTER libcxx_sources INCLUDE REGEX "Libcxx")
 set_source_files_properties(${libcxx_sources} PROPERTIES COMPILE_OPTIONS -stdlib=libc++)
 
+# Passes call the other sources after exceptions have been lowered.
+set(plain_sources ${sources})
+list(FILTER plain_sources EXCLUDE REGEX "/(New|StandardExceptions|Libstdcxx|Libcxx)\\.cpp$")
+set_source_files_properties(${plain_sources} PROPERTIES COMPILE_OPTIONS -fno-exceptions)
+
 add_library(reach_device_objects OBJECT ${sources})
 target_compile_options(reach_device_objects PRIVATE ${flags} -g0 -fno-sanitize=all -fno-lto)
 target_include_directories(reach_device_objects PRIVATE ${PROJECT_SOURCE_DIR}/attributes

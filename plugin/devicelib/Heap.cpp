@@ -3,7 +3,6 @@
 #include "Support.h"
 
 #include <cerrno>
-#include <new>
 
 using namespace reach;
 
@@ -86,31 +85,10 @@ Block* headerOf(void* Memory) {
   return Header->State == InUse ? Header : nullptr;
 }
 
-void* allocateAligned(size_t Bytes, size_t Alignment) {
-  if (Alignment <= sizeof(Block))
-    return reach_device_allocate(Bytes);
-  auto* Start = static_cast<Block*>(Bytes + Alignment < Bytes ? nullptr : reach_device_allocate(Bytes + Alignment));
-  const uint32_t Distance = (-reinterpret_cast<uintptr_t>(Start) & (Alignment - 1)) / sizeof(Block);
-  if (Distance != 0)
-    Start[Distance - 1] = {.State = Realigned, .Distance = Distance};
-  return Start + Distance;
-}
-
 REACH_AT_CALLER inline void* orFail(void* Memory) {
   if (!Memory)
     fail<Failure::heap_exhausted>();
   return Memory;
-}
-
-REACH_AT_CALLER inline void* orThrow(void* Memory) {
-  if (!Memory)
-    throw std::bad_alloc();
-  return Memory;
-}
-
-REACH_AT_CALLER inline void release(void* Memory) noexcept {
-  if (Memory && !reach_device_release(Memory))
-    fail<Failure::invalid_free>();
 }
 
 } // namespace
@@ -154,16 +132,29 @@ void reach_device_heap_end() {
   return true;
 }
 
+void* reach_device_allocate_aligned(size_t Bytes, size_t Alignment) noexcept {
+  if (Alignment <= sizeof(Block))
+    return reach_device_allocate(Bytes);
+  auto* Start = static_cast<Block*>(Bytes + Alignment < Bytes ? nullptr : reach_device_allocate(Bytes + Alignment));
+  const uint32_t Distance = (-reinterpret_cast<uintptr_t>(Start) & (Alignment - 1)) / sizeof(Block);
+  if (Distance != 0)
+    Start[Distance - 1] = {.State = Realigned, .Distance = Distance};
+  return Start + Distance;
+}
+
 // C's functions fail the item rather than return null, since an unchecked null would fault the whole device.
 REACH_AT_CALLER void* malloc(size_t Bytes) noexcept { return orFail(reach_device_allocate(Bytes)); }
-REACH_AT_CALLER void* aligned_alloc(size_t Alignment, size_t Bytes) noexcept { return orFail(allocateAligned(Bytes, Alignment)); }
+REACH_AT_CALLER void* aligned_alloc(size_t Alignment, size_t Bytes) noexcept { return orFail(reach_device_allocate_aligned(Bytes, Alignment)); }
 REACH_AT_CALLER void* memalign(size_t Alignment, size_t Bytes) noexcept { return aligned_alloc(Alignment, Bytes); }
-REACH_AT_CALLER void free(void* Memory) noexcept { release(Memory); }
+REACH_AT_CALLER void free(void* Memory) noexcept {
+  if (Memory && !reach_device_release(Memory))
+    fail<Failure::invalid_free>();
+}
 
 int posix_memalign(void** Result, size_t Alignment, size_t Bytes) noexcept {
   if (Alignment < sizeof(void*) || (Alignment & (Alignment - 1)) != 0)
     return EINVAL;
-  *Result = allocateAligned(Bytes, Alignment);
+  *Result = reach_device_allocate_aligned(Bytes, Alignment);
   return *Result ? 0 : ENOMEM;
 }
 
@@ -187,20 +178,3 @@ REACH_AT_CALLER void* realloc(void* Old, size_t Bytes) noexcept {
   return New;
 }
 }
-
-#define REACH_ALLOCATION_OPERATORS(New, Delete)                                                                        \
-  REACH_AT_CALLER void* operator New(size_t Bytes) { return orThrow(reach_device_allocate(Bytes)); }                   \
-  REACH_AT_CALLER void* operator New(size_t Bytes, std::align_val_t To) { return orThrow(allocateAligned(Bytes, static_cast<size_t>(To))); } \
-  void* operator New(size_t Bytes, const std::nothrow_t&) noexcept { return reach_device_allocate(Bytes); }            \
-  void* operator New(size_t Bytes, std::align_val_t To, const std::nothrow_t&) noexcept { return allocateAligned(Bytes, static_cast<size_t>(To)); } \
-  REACH_AT_CALLER void operator Delete(void* Memory) noexcept { release(Memory); }                                     \
-  REACH_AT_CALLER void operator Delete(void* Memory, size_t) noexcept { release(Memory); }                             \
-  REACH_AT_CALLER void operator Delete(void* Memory, std::align_val_t) noexcept { release(Memory); }                   \
-  REACH_AT_CALLER void operator Delete(void* Memory, size_t, std::align_val_t) noexcept { release(Memory); }           \
-  REACH_AT_CALLER void operator Delete(void* Memory, const std::nothrow_t&) noexcept { release(Memory); }              \
-  REACH_AT_CALLER void operator Delete(void* Memory, std::align_val_t, const std::nothrow_t&) noexcept { release(Memory); }
-
-REACH_ALLOCATION_OPERATORS(new, delete)
-REACH_ALLOCATION_OPERATORS(new[], delete[])
-
-const std::nothrow_t std::nothrow{};

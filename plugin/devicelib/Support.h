@@ -27,6 +27,7 @@ extern reach::abi::output_log* reach_item_output;
 
 /// Null if the heap has no room. The block is aligned to 16 bytes.
 void* reach_device_allocate(size_t Bytes) noexcept;
+void* reach_device_allocate_aligned(size_t Bytes, size_t Alignment) noexcept;
 /// False if it is not a block of the heap's that is in use.
 bool reach_device_release(void* Memory) noexcept;
 }

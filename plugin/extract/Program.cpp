@@ -112,7 +112,9 @@ void Program::indexVtables() {
   if (std::exchange(HasIndexedVtables, true))
     return;
   cantFail(DeviceLibrary->materializeMetadata());
-  for (Module* Each : concat<Module* const>(UserModules, ArrayRef<Module*>{DeviceLibrary.get()})) {
+  SmallVector<Module*> All = UserModules;
+  All.push_back(DeviceLibrary.get());
+  for (Module* Each : All) {
     for (GlobalVariable& Vtable : Each->globals()) {
       if (!isVtable(Vtable) || !Vtable.hasInitializer() || !Vtable.getValueType()->isStructTy() ||
           &resolve(Vtable) != &Vtable)

@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
 #include <llvm/Passes/PassBuilder.h>
 
 using namespace llvm;
@@ -30,6 +31,9 @@ void runPasses(Module& M, StringRef Pipeline, TargetMachine* Machine) {
   Passes.registerFunctionAnalyses(Functions);
   Passes.registerLoopAnalyses(Loops);
   Passes.crossRegisterProxies(Loops, Functions, Components, Modules);
+
+  if (static const bool IsVerifying = std::getenv("REACH_VERIFY") != nullptr; IsVerifying && verifyModule(M, &errs()))
+    reportFatalInternalError("Reach made invalid IR before '" + Pipeline + "'");
 
   ModulePassManager Manager;
   if (Error Failure = Passes.parsePassPipeline(Manager, Pipeline))

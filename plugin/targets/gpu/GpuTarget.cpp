@@ -184,14 +184,15 @@ Error GpuTarget::lower(Module& M, const format::kernel& Kernel, format::image& /
   }
   expandWideConversions(M);
   freezeLayout(M);
-  M.setTargetTriple(machine().getTargetTriple());
-  M.setDataLayout(machine().createDataLayout());
+  
 
   Value* Header = wrapEntry(M, Kernel);
   lowerGroupOperations(entryOf(M), Header);
   lowerIds(M, Header);
   scopeAtomics(M, DeviceScope);
   assignAddressSpaces(M);
+  M.setTargetTriple(machine().getTargetTriple());
+  M.setDataLayout(machine().createDataLayout());
   if (Error Failure = linkMaths(M))
     return Failure;
   finish(M);

@@ -173,7 +173,7 @@ bool softenFloats(Module& M, bool Halves) {
     }
   }
   importFromDeviceLibrary(M);
-  runPasses(M, "cgscc(inline,function(sroa,instcombine<no-verify-fixpoint>,simplifycfg)),globaldce");
+  runPasses(M, "cgscc(inline,function(sroa,instsimplify,early-cse,simplifycfg)),globaldce");
   return true;
 }
 

@@ -7,6 +7,7 @@
 
 #include <atomic>
 #include <exception>
+#include <new>
 #include <type_traits>
 #include <utility>
 #include <vector>
