@@ -11,6 +11,7 @@ configure_file(driver/reach.cfg ${REACH_SUPPORT_DIR}/reach.cfg COPYONLY)
 function(reach_add_tool target name folder)
   add_executable(${target} ${ARGN})
   reach_library_defaults(${target})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${folder})
 endfunction()
 
@@ -24,7 +25,12 @@ add_dependencies(reach_driver reach_linker reach)
 file(GLOB tool_sources CONFIGURE_DEPENDS reach/*.cpp)
 reach_add_tool(reach_tool reach ${PROJECT_BINARY_DIR}/bin ${tool_sources})
 target_compile_definitions(reach_tool PRIVATE REACH_VERSION="${PROJECT_VERSION}")
-target_link_libraries(reach_tool PRIVATE reach_plugin reach)
+target_link_libraries(reach_tool PRIVATE reach)
+
+file(GLOB compiler_sources CONFIGURE_DEPENDS compiler/*.cpp)
+reach_add_tool(reach_compiler reach-compiler ${REACH_SUPPORT_DIR} ${compiler_sources})
+target_link_libraries(reach_compiler PRIVATE reach_plugin)
+add_dependencies(reach_tool reach_compiler)
 
 add_library(reach_kernels INTERFACE)
 add_library(Reach::kernels ALIAS reach_kernels)
@@ -36,3 +42,10 @@ target_compile_options(reach_kernels INTERFACE
   $<$<AND:$<COMPILE_LANGUAGE:C,CXX>,$<BOOL:${targets}>>:-fplugin-arg-reach-targets=$<JOIN:${targets},$<COMMA>>>)
 target_link_options(reach_kernels INTERFACE --ld-path=$<TARGET_FILE:reach_linker>)
 set_property(TARGET reach_kernels PROPERTY INTERFACE_LINK_DEPENDS $<TARGET_FILE:reach_plugin>)
+
+# For this project's own targets with kernels, whose objects are out of date once the plugin changes.
+function(reach_rebuild_with_plugin target)
+  target_link_libraries(${target} PRIVATE Reach::kernels)
+  get_target_property(sources ${target} SOURCES)
+  set_property(SOURCE ${sources} APPEND PROPERTY OBJECT_DEPENDS ${PROJECT_BINARY_DIR}/lib/libreach-plugin.so)
+endfunction()

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/CodeGen/MachineModuleInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/LegacyPassManager.h>
@@ -69,7 +70,7 @@ TargetMachine& Target::machine() {
   return *Machine;
 }
 
-Expected<std::string> Target::runBackend(Module& M, Form As) {
+Expected<std::string> Target::runBackend(Module& M, Form As, function_ref<void(MachineModuleInfo&)> Prepare) {
   SmallString<0> Code;
   raw_svector_ostream Out(Code);
   std::string Errors;
@@ -77,10 +78,15 @@ Expected<std::string> Target::runBackend(Module& M, Form As) {
   M.getContext().setDiagnosticHandler(std::make_unique<ErrorCollector>(Errors));
   {
     legacy::PassManager Passes;
-    machine().addPassesToEmitFile(Passes, Out, nullptr, As == Form::Text ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile);
+    auto* Functions = new MachineModuleInfoWrapperPass(&machine()); // The pass manager takes it.
+    machine().addPassesToEmitFile(Passes, Out, nullptr, As == Form::Text ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile,
+                                  /*DisableVerify=*/true, Functions);
+    if (Prepare)
+      Prepare(Functions->getMMI());
     Passes.run(M);
   }
   M.getContext().setDiagnosticHandler(std::move(Previous));
+  
   if (!Errors.empty())
     return createStringError(Name + ": " + StringRef(Errors).trim());
   return std::string(Code);

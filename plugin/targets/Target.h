@@ -5,6 +5,10 @@
 #include <llvm/Support/Error.h>
 #include <llvm/Target/TargetMachine.h>
 
+namespace llvm {
+class MachineModuleInfo;
+} // namespace llvm
+
 namespace reach {
 
 /// One architecture. Everything that differs between targets is behind this class.
@@ -33,7 +37,8 @@ protected:
   llvm::TargetMachine& machine();
 
   /// Runs LLVM's backend. Its diagnostics become the error.
-  llvm::Expected<std::string> runBackend(llvm::Module& M, Form As);
+  llvm::Expected<std::string> runBackend(llvm::Module& M, Form As, llvm::function_ref<void(llvm::MachineModuleInfo&)> Prepare = {});
+  void discardMachine() { Machine.reset(); }
 
 private:
   format::image_kind Kind;

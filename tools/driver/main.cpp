@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include <unistd.h>
+#include "common/installation.hpp"
 
 namespace {
 
@@ -46,8 +46,7 @@ bool is_cxx(const arguments& given) {
 } // namespace
 
 int main(int count, char** words) {
-  std::error_code problem;
-  const auto support = std::filesystem::read_symlink("/proc/self/exe", problem).parent_path().parent_path() / "lib/reach";
+  const auto support = reach::tool::support_folder();
   arguments given;
   arguments added;
   std::string linker;
@@ -77,9 +76,6 @@ int main(int count, char** words) {
   added.emplace_back("--end-no-unused-arguments");
   for (const arguments* part : {&added, &given, &last})
     all.insert(all.end(), part->begin(), part->end());
-  std::vector<char*> pointers(all.size() + 1);
-  std::ranges::transform(all, pointers.begin(), [](std::string& each) { return each.data(); });
-  execv(pointers.front(), pointers.data());
-  std::fprintf(stderr, "reach++: error: cannot run %s: %s\n", pointers.front(), std::strerror(errno));
+  std::fprintf(stderr, "reach++: error: %s\n", reach::tool::replace_process(all).c_str());
   return 1;
 }

@@ -1,19 +1,13 @@
-// The subcommands of `reach`. Each has its own file.
+// The subcommands of `reach` that need only the runtime. They throw their errors.
 #pragma once
 
-#include <llvm/ADT/ArrayRef.h>
-#include <llvm/ADT/StringRef.h>
-#include <llvm/Support/Error.h>
+#include <span>
+#include <string>
 
 namespace reach::tool {
 
-using arguments = llvm::ArrayRef<llvm::StringRef>;
+using arguments = std::span<const std::string>;
 
-llvm::Error devices(arguments given);
-llvm::Error inspect(arguments given);
-llvm::Error translate(arguments given);
-
-/// Takes `name VALUE` or `name=VALUE` from the front of `rest`, if that is what is there.
-bool take_option(arguments& rest, llvm::StringRef name, std::string& value);
+void devices(arguments given);
 
 } // namespace reach::tool

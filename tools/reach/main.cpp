@@ -1,25 +1,18 @@
+// The tool `reach`. It links no LLVM, since an OpenCL driver may bring another version, and so that it works where only
+// the runtime is installed. The commands that need LLVM are in a program of their own.
 #include "commands.hpp"
+#include "common/installation.hpp"
 
-#include <llvm/Support/InitLLVM.h>
-#include <llvm/Support/WithColor.h>
+#include <algorithm>
+#include <cstdio>
 
 namespace reach::tool {
-
-bool take_option(arguments& rest, llvm::StringRef name, std::string& value) {
-  const bool is_apart = rest.front() == name && rest.size() > 1;
-  if (!is_apart && !rest.front().starts_with((name + "=").str()))
-    return false;
-  value = is_apart ? rest[1] : rest.front().drop_front(name.size() + 1);
-  rest = rest.drop_front(is_apart ? 2 : 1);
-  return true;
-}
-
 namespace {
 
 struct command {
-  llvm::StringLiteral name;
-  llvm::StringLiteral help;
-  llvm::Error (*run)(arguments);
+  std::string_view name;
+  const char* help;
+  void (*run)(arguments); ///< Null if reach-compiler has it.
 };
 
 constexpr command commands[] = {
@@ -29,36 +22,41 @@ constexpr command commands[] = {
      "    Compiles a file's kernels for one target: host, ptx (the default), spirv, or an architecture such as\n"
      "    sm_90 or gfx942. -S writes text, and -v times each step. --stage writes the IR after one of extracted,\n"
      "    legalised, optimised, portable and lowered. With no -o, text goes to standard output.\n",
-     translate},
-    {"inspect", " FILE\n    Lists the kernels and images in a program, library or object file.\n", inspect},
+     nullptr},
+    {"inspect", " FILE [--extract FOLDER]\n    Lists the kernels and images in a module, program, library or object file, and can write out the images.\n", nullptr},
 };
 
-llvm::Error run(arguments given) {
-  if (given.size() == 1 && given.front() == "--version") {
-    llvm::outs() << "Reach " REACH_VERSION "\n";
-    return llvm::Error::success();
+void run(std::vector<std::string> given) {
+  const auto has = [&](std::string_view word) { return std::ranges::find(given, word) != given.end(); };
+  if (given.size() == 1 && has("--version")) {
+    std::puts("Reach " REACH_VERSION);
+    return;
   }
-  if (given.empty() || given.front() == "help" || llvm::is_contained(given, "--help") || llvm::is_contained(given, "-h")) {
+  if (given.empty() || given.front() == "help" || has("--help") || has("-h")) {
     for (const command& each : commands)
-      llvm::outs() << "reach " << each.name << each.help;
-    return llvm::Error::success();
+      std::printf("reach %s%s", std::string(each.name).c_str(), each.help);
+    return;
   }
-  for (const command& each : commands) {
-    if (each.name == given.front())
-      return each.run(given.drop_front());
+  const auto* found = std::ranges::find(commands, given.front(), &command::name);
+  if (found == std::end(commands))
+    throw std::runtime_error("unknown command '" + given.front() + "'; 'reach --help' lists them");
+  if (found->run != nullptr) {
+    found->run(arguments(given).subspan(1));
+    return;
   }
-  return llvm::createStringError("unknown command '" + given.front() + "'; 'reach --help' lists them");
+  given.insert(given.begin(), support_folder() / "reach-compiler");
+  throw std::runtime_error(replace_process(given) + "; it comes with Reach's development package");
 }
 
 } // namespace
 } // namespace reach::tool
 
 int main(int count, const char** words) {
-  const llvm::InitLLVM llvm_state(count, words);
-  const std::vector<llvm::StringRef> given(words + 1, words + count);
-  if (llvm::Error problem = reach::tool::run(given)) {
-    llvm::WithColor::error(llvm::errs(), "reach") << llvm::toString(std::move(problem)) << '\n';
+  try {
+    reach::tool::run({words + 1, words + count});
+  } catch (const std::exception& problem) {
+    std::fflush(stdout);
+    std::fprintf(stderr, "reach: error: %s\n", problem.what());
     return 1;
   }
-  return 0;
 }

@@ -237,8 +237,12 @@ private:
       for (PHINode& Phi : Blocks.back()->phis())
         Phi.removeIncomingValueIf([&](unsigned Index) { return !Region.contains(Phi.getIncomingBlock(Index)); }, false);
     }
-    for (BasicBlock* Start : Following)
-      Clones[Start] = createItemExit(Start, Nest, Region);
+    // The region's own start can follow it, and phis must still name that block's clone.
+    for (BasicBlock* Start : Following) {
+      BasicBlock* Exit = createItemExit(Start, Nest, Region);
+      for (BasicBlock* Block : Blocks)
+        Block->getTerminator()->replaceSuccessorWith(Start, Exit);
+    }
     remapInstructionsInBlocks(Blocks, Clones);
 
     for (BasicBlock* Block : Blocks) {

@@ -9,7 +9,12 @@
 #include "targets/spirv/CommonBarrier.h"
 
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/CodeGen/MachineFunction.h>
+#include <llvm/CodeGen/MachineModuleInfo.h>
 #include <spirv-tools/libspirv.hpp>
+
+#include <mutex>
 
 using namespace llvm;
 
@@ -18,12 +23,55 @@ namespace {
 
 using namespace spirv;
 
+/// The backend would merge a cast of a cast itself, into instructions whose operands have the wrong types.
+void mergeIntegerCasts(Function& F) {
+  for (BasicBlock* Block : ReversePostOrderTraversal<Function*>(&F)) {
+    for (Instruction& Outer : make_early_inc_range(*Block)) {
+      auto* Inner = isa<TruncInst, ZExtInst, SExtInst>(Outer) ? dyn_cast<CastInst>(Outer.getOperand(0)) : nullptr;
+      if (!isa_and_present<TruncInst, ZExtInst, SExtInst>(Inner))
+        continue;
+      Builder B(&Outer);
+      Type* Result = Outer.getType();
+      const unsigned Bits = Result->getIntegerBitWidth();
+      const unsigned Between = Inner->getType()->getIntegerBitWidth();
+      const auto Resize = [&] { return B.CreateIntCast(Inner->getOperand(0), Result, isa<SExtInst>(Inner)); };
+      if (isa<TruncInst>(Inner) && isa<SExtInst>(Outer))
+        replace(Outer, B.CreateAShr(B.CreateShl(Resize(), Bits - Between), Bits - Between));
+      else if (!isa<ZExtInst>(Inner) && isa<ZExtInst>(Outer))
+        replace(Outer, B.CreateAnd(Resize(), APInt::getLowBitsSet(Bits, Between)));
+      else
+        replace(Outer, Resize());
+    }
+  }
+}
+
+/// LLVM 22 never clears its table of labels, whose keys are the addresses of machine functions. One at an address that
+/// was used before would get the labels of another module, so each address is used once and then kept.
+void createAtUnusedAddresses(Module& M, MachineModuleInfo& Functions) {
+  static auto& Used = *new DenseSet<void*>;
+  const TargetMachine& Machine = Functions.getTarget();
+  for (const auto [Number, F] : enumerate(definitions(M))) {
+    void* Memory = nullptr;
+    do
+      Memory = ::operator new(sizeof(MachineFunction));
+    while (!Used.insert(Memory).second);
+    const TargetSubtargetInfo& Subtarget = *Machine.getSubtargetImpl(*F);
+    std::unique_ptr<MachineFunction> Created(new (Memory) MachineFunction(*F, Machine, Subtarget, Functions.getContext(), Number));
+    Created->initTargetMachineFunctionInfo(Subtarget);
+    Functions.insertFunction(*F, std::move(Created));
+  }
+}
+
 class SpirvTarget final : public GpuTarget {
 public:
   SpirvTarget() : GpuTarget(format::image_kind::spirv, "spirv", "spirv64v1.3-unknown-unknown", "", "", {}, "device") {}
 
   Expected<std::string> emit(Module& M, Form As) override {
-    Expected<std::string> Code = runBackend(M, Form::Binary);
+    static std::mutex OneAtATime; // The backend keeps its tables in a global.
+    std::unique_lock Lock(OneAtATime);
+    Expected<std::string> Code = runBackend(M, Form::Binary, [&](MachineModuleInfo& Functions) { createAtUnusedAddresses(M, Functions); });
+    discardMachine(); // It keeps the module's types and values.
+    Lock.unlock();
     if (!Code)
       return Code;
     std::vector<uint32_t> Words(Code->size() / sizeof(uint32_t));
@@ -91,6 +139,8 @@ private:
     flatten(M, GenericSpace, hasHalves());
     runPasses(M, "globaldce,function(instsimplify,early-cse,infer-address-spaces,dce)", &machine());
     lowerToBuiltins(M);
+    for (Function* F : definitions(M))
+      mergeIntegerCasts(*F);
     for (Function* F : definitions(M)) {
       if (F->hasLocalLinkage()) {
         F->setCallingConv(CallingConv::SPIR_FUNC);

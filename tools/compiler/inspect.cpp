@@ -1,12 +1,15 @@
 #include "commands.hpp"
 
+#include "format/abi.hpp"
 #include "format/envelope.hpp"
 #include "format/kernel.hpp"
 #include "support/Names.h"
 
 #include <llvm/Object/Archive.h>
 #include <llvm/Object/ObjectFile.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Program.h>
 
 namespace reach::tool {
 namespace {
@@ -48,10 +51,26 @@ llvm::Error read_binary(llvm::MemoryBufferRef bytes, kernel_list& found) {
   return llvm::Error::success();
 }
 
+llvm::Error extract(const format::kernel& kernel, llvm::StringRef folder) {
+  if (const std::error_code code = llvm::sys::fs::create_directories(folder))
+    return llvm::createFileError(folder, code);
+  for (const format::image& image : kernel.images) {
+    if (image.code.empty())
+      continue;
+    // The names come from the file, so they must not lead out of the folder.
+    std::string name = kernel.signature.symbol + "." + image.target;
+    std::ranges::replace(name, '/', '_');
+    if (const std::error_code code = llvm::sys::writeFileWithEncoding((folder + "/" + name).str(), image.code))
+      return llvm::createFileError(folder + "/" + name, code);
+  }
+  return llvm::Error::success();
+}
+
 void print(const format::kernel& kernel) {
   llvm::raw_ostream& out = llvm::outs();
   out << "kernel " << format::to_string(kernel.signature) << "\n  symbol " << kernel.signature.symbol << '\n';
-  out << llvm::formatv("  {0} bytes of arguments, {1} of local memory{2}{3}\n", kernel.signature.size, kernel.local_bytes,
+  out << llvm::formatv("  {0} bytes of arguments (the driver passes {1}), {2} of local memory{3}{4}\n", kernel.signature.size,
+   abi::parameter_bytes(kernel.signature.size, kernel.signature.alignment), kernel.local_bytes,
                        kernel.allocates ? ", uses the heap" : "", kernel.prints ? ", prints" : "");
   for (const format::snapshot& variable : kernel.data.snapshots)
     out << "  reads the global " << variable.name << '\n';
@@ -66,8 +85,15 @@ void print(const format::kernel& kernel) {
 } // namespace
 
 llvm::Error inspect(arguments given) {
-  if (given.size() != 1)
+  std::string folder;
+  std::vector<llvm::StringRef> files;
+  while (!given.empty()) {
+    if (!take_option(given, "--extract", folder))
+      files.push_back(given.consume_front());
+  }
+  if (files.size() != 1)
     return llvm::createStringError("'reach inspect' takes one file");
+  given = files;
   const auto file = llvm::MemoryBuffer::getFile(given.front());
   if (!file)
     return llvm::createFileError(given.front(), file.getError());
@@ -81,8 +107,11 @@ llvm::Error inspect(arguments given) {
     });
   };
   for (const format::kernel& each : found) {
-    if (!is_superseded(each))
-      print(each);
+    if (is_superseded(each))
+      continue;
+    print(each);
+    if (llvm::Error problem = folder.empty() ? llvm::Error::success() : extract(each, folder))
+      return problem;
   }
   if (found.empty())
     llvm::outs() << "no kernels\n";

@@ -1,0 +1,17 @@
+find_package(PNG REQUIRED)
+find_package(glm REQUIRED)
+find_library(REACH_TURBOJPEG turbojpeg REQUIRED)
+
+add_library(example_pictures STATIC support/picture.cpp)
+target_include_directories(example_pictures PUBLIC .)
+target_link_libraries(example_pictures PRIVATE PNG::PNG ${REACH_TURBOJPEG})
+
+function(reach_add_example name)
+  add_executable(example_${name} ${name}.cpp)
+  set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
+  reach_rebuild_with_plugin(example_${name})
+  target_link_libraries(example_${name} PRIVATE ${ARGN})
+endfunction()
+
+reach_add_example(saxpy)
+reach_add_example(edges example_pictures glm::glm)
