@@ -1,6 +1,7 @@
 find_package(PNG REQUIRED)
 find_package(glm REQUIRED)
-find_library(REACH_TURBOJPEG turbojpeg REQUIRED)
+# Static where it can be, since an OpenCL driver may need another version.
+find_library(REACH_TURBOJPEG NAMES libturbojpeg.a turbojpeg REQUIRED)
 
 add_library(example_pictures STATIC support/picture.cpp)
 target_include_directories(example_pictures PUBLIC .)

@@ -33,7 +33,9 @@ reach_add_test(thread_sanitizer conformance/queues.cpp conformance/buffers.cpp)
 target_link_libraries(thread_sanitizer PRIVATE reach_thread_sanitized)
 target_compile_options(thread_sanitizer PRIVATE -fplugin=$<TARGET_FILE:reach_plugin>)
 add_dependencies(thread_sanitizer reach_plugin)
-set_tests_properties(thread_sanitizer PROPERTIES ENVIRONMENT "REACH_DEVICE=host;TSAN_OPTIONS=ignore_noninstrumented_modules=1")
+# Archer tells ThreadSanitizer how OpenMP orders threads.
+set_tests_properties(thread_sanitizer PROPERTIES ENVIRONMENT
+  "REACH_DEVICE=host;OMP_TOOL_LIBRARIES=${LLVM_LIBRARY_DIR}/libarcher.so;TSAN_OPTIONS=ignore_noninstrumented_modules=1")
 
 reach_add_test(runtime runtime/format.cpp runtime/hip_header.cpp)
 target_link_libraries(runtime PRIVATE reach_format reach)

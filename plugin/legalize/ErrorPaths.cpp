@@ -123,7 +123,7 @@ private:
     // Endings are read before any is cut away.
     SmallVector<std::pair<Instruction*, Ending>> Cuts;
     for (BasicBlock& Block : F) {
-      const auto At = CanReturn.contains(&Block) ? Block.end() : find_if(Block, IsCut);
+      const auto At = CanReturn.contains(&Block) ? Block.end() : find_if(Block, [&](Instruction& I) { return IsCut(I) || needsHostClass(I); });
       if (At == Block.end())
         continue;
       if (const auto [How, IsOnly] = endingFrom(*At); How && (IsOnly || !NeedsOneEnding))
@@ -136,15 +136,24 @@ private:
 
   bool noteIfAlwaysFails(Function& F) {
     const std::optional<Ending> How = collect<ReturnInst>(F).empty() ? endingFrom(F.front().front()).first : std::nullopt;
-    if (How)
+    const bool LacksClass = How && How->Kind == format::failure_kind::unknown_callee;
+    if (LacksClass || any_of(instructions(F), [&](Instruction& I) { return needsHostClass(I); }))
+      NeedHostClass.insert(&F);
+    if (How && !LacksClass)
       AlwaysFails[&F] = *How;
-    return How.has_value();
+    return How && !LacksClass;
+  }
+
+  /// Such as a stream, whose vtable only the host's library has. That must not hide the failure that it describes.
+  bool needsHostClass(Instruction& I) const {
+    return isa<CallBase>(I) && NeedHostClass.contains(cast<CallBase>(I).getCalledFunction());
   }
 
   Extractor& Source;
   bool NeedsOneEnding;
   function_ref<bool(Instruction&)> IsCut;
   DenseMap<const Function*, Ending> AlwaysFails;
+  SmallPtrSet<const Function*, 8> NeedHostClass;
 };
 
 bool buildsText(const Instruction& I) {

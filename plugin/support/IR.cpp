@@ -7,6 +7,7 @@
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -218,7 +219,9 @@ std::string sourceName(StringRef Symbol) {
   const std::unique_ptr<char, void (*)(void*)> Name(
       Demangler.isFunction() ? Demangler.getFunctionName(nullptr, nullptr) : Demangler.finishDemangle(nullptr, nullptr),
       std::free);
-  return Name ? Name.get() : Mangled;
+  // The demangler has two spellings of a closure type, and neither is the user's.
+  static const Regex Closure(R"((\$_[0-9]+|'lambda[0-9]*'\([^()]*\))::operator\(\)(<.*>)?$)");
+  return Name ? (Closure.match(Name.get()) ? "lambda" : Name.get()) : Mangled;
 }
 
 CallInst* createSite(Builder& B, format::failure_kind Kind, Value* Type, Value* Message) {

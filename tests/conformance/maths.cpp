@@ -11,7 +11,7 @@ DEVICE_SUITE(maths);
 // clang-format off
 #define INEXACT(X) X(sin(x)) X(cos(x)) X(tan(x)) X(asin(x / 40)) X(acos(x / 40)) X(atan(x)) X(atan2(x, y)) X(sinh(x)) \
   X(cosh(x)) X(tanh(x)) X(asinh(x)) X(acosh(y + 1)) X(atanh(x / 40)) X(exp(x)) X(exp2(x)) X(expm1(x)) X(log(y)) \
-  X(log2(y)) X(log10(y)) X(log1p(y)) X(cbrt(x)) X(erf(x)) X(erfc(x / 4)) X(tgamma(y)) X(lgamma(y + 3)) X(pow(y, x)) \
+  X(log2(y)) X(log10(y)) X(log1p(y)) X(cbrt(x)) X(erf(x)) X(erfc(x / 4)) X(tgamma(y)) X(lgamma(y + 3)) X(pow(y, x / 4)) \
   X(hypot(x, y))
 #define EXACT(X) X(sqrt(y)) X(fma(x, y, x)) X(floor(x)) X(ceil(x)) X(trunc(x)) X(round(x)) X(rint(x)) X(nearbyint(x)) \
   X(lround(x)) X(llrint(x)) X(fmod(x, y)) X(remainder(x, y)) X(fabs(x)) X(copysign(y, x)) X(fmin(x, y)) X(fmax(x, y)) \

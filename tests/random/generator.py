@@ -156,7 +156,7 @@ class Generator:
     def program(self) -> str:
         record, members = self.record()
         helpers = [self.helper() for _ in range(self.random.randint(0, 2))]
-        declarations = ["auto& shared = reach::local<u64[128]>();"] if self.has_barriers else []
+        declarations = ["auto& shared = reach::local<u64[128]>(); shared[reach::local_id()] = id;"] if self.has_barriers else []
         self.places += members
         for _ in range(self.random.randint(2, 5)):
             place = Place(self.fresh("v"), self.type())

@@ -5,6 +5,8 @@
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/PostDominators.h>
+#include <llvm/IR/DIBuilder.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 
 using namespace llvm;
@@ -26,6 +28,20 @@ public:
   Expected<std::string> emit(Module& M, Form /*As*/) override { return runBackend(M, Form::Text); }
 
 private:
+  /// PTX with DWARF sections is built with no optimisation. Its own directives for lines cost nothing.
+  void prepare(Module& M) override {
+    NamedMDNode* Units = M.getNamedMetadata("llvm.dbg.cu");
+    if (!Units)
+      return;
+    const auto* Old = cast<DICompileUnit>(Units->getOperand(0));
+    Units->clearOperands();
+    DICompileUnit* New = DIBuilder(M).createCompileUnit(Old->getSourceLanguage(), Old->getFile(), Old->getProducer(), true, "", 0, "", DICompileUnit::DebugDirectivesOnly);
+    DebugInfoFinder Found;
+    Found.processModule(M);
+    for (DISubprogram* Each : Found.subprograms())
+      Each->replaceUnit(New);
+  }
+
   Value* createKernel(Module& M, Builder& B, uint64_t Bytes) override {
     Function* Kernel = Function::Create(FunctionType::get(B.getVoidTy(), {B.getPtrTy()}, false), Function::ExternalLinkage, "", M);
     Kernel->setCallingConv(CallingConv::PTX_Kernel);
