@@ -16,3 +16,10 @@ endfunction()
 
 reach_add_example(saxpy)
 reach_add_example(edges example_pictures glm::glm)
+reach_add_example(modules)
+
+file(GLOB groups CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(group IN LISTS groups)
+  cmake_path(GET group PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -52,7 +52,8 @@ float brightness(glm::vec3 ray) {
   if (ray.y > -0.06F)
     return 0.6F;
   const glm::vec3 ground = ray / -ray.y;
-  const bool is_shaded = std::ranges::any_of(spheres, [&](const sphere& each) { return each.hit(ground, light).has_value(); });
+  const bool is_shaded =
+      std::ranges::any_of(spheres, [&](const sphere& each) { return each.hit(ground, light).has_value(); });
   return (glm::mod(glm::floor(ground.x) + glm::floor(ground.z), 2.0F) < 1 ? 0.8F : 0.45F) * (is_shaded ? 0.4F : 1.0F);
 }
 
@@ -93,7 +94,8 @@ constexpr int tile_side = 16;
     down += (k == 1 ? 2 : 1) * (tile[y + 2][x + k] - tile[y][x + k]);
   }
   if (left + x < to.width && top + y < to.height)
-    to.at(left + x, top + y) = static_cast<pixel>(std::min(255.0F, std::sqrt(static_cast<float>((across * across) + (down * down)))));
+    to.at(left + x, top + y) =
+        static_cast<pixel>(std::min(255.0F, std::sqrt(static_cast<float>((across * across) + (down * down)))));
 }
 
 /// Runs it twice and prints the second time, which leaves out loading the kernel.
@@ -109,9 +111,11 @@ void run(const char* input, const std::string& output) {
     throw std::runtime_error("the result would overwrite '" + output + "'; name another file after the image");
   picture image = input != nullptr ? read_picture(input) : picture{1280, 720, std::vector<pixel>(1280UL * 720)};
   reach::queue q;
-  std::printf("device   %s (%s)\nimage    %d x %d\n", q.device().id().c_str(), q.device().name().c_str(), image.width, image.height);
+  std::printf("device   %s (%s)\nimage    %d x %d\n", q.device().id().c_str(), q.device().name().c_str(), image.width,
+              image.height);
 
-  reach::buffer<pixel> noisy_pixels(q, image.pixels), clean_pixels(q, image.pixels.size()), edge_pixels(q, image.pixels.size());
+  reach::buffer<pixel> noisy_pixels(q, image.pixels), clean_pixels(q, image.pixels.size()),
+      edge_pixels(q, image.pixels.size());
   const plane noisy{noisy_pixels.data(), image.width, image.height};
   const plane clean{clean_pixels.data(), image.width, image.height};
   const plane edges{edge_pixels.data(), image.width, image.height};

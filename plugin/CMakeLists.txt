@@ -35,7 +35,7 @@ set_source_files_properties(support/Installation.cpp PROPERTIES
   COMPILE_DEFINITIONS REACH_CLANG="${REACH_CLANG}" SKIP_PRECOMPILE_HEADERS ON)
 
 file(GLOB reach_plugin_sources CONFIGURE_DEPENDS
-  *.cpp clang/*.cpp extract/*.cpp legalize/*.cpp link/*.cpp support/*.cpp targets/*.cpp targets/*/*.cpp)
+  *.cpp clang/*.cpp extract/*.cpp legalize/*.cpp link/*.cpp module/*.cpp optimize/*.cpp vectorize/*.cpp support/*.cpp targets/*.cpp targets/*/*.cpp)
 
 # One shared object: clang loads it as the plugin, and the tools link it.
 add_library(reach_plugin SHARED ${reach_plugin_sources})

@@ -1,6 +1,9 @@
 #include "Pipeline.h"
 
 #include "extract/HostResidue.h"
+#include "link/Functions.h"
+#include "optimize/ArgumentWords.h"
+#include "optimize/Specialise.h"
 #include "support/IR.h"
 #include "support/Names.h"
 #include "support/Passes.h"
@@ -29,8 +32,8 @@ void verify(const Module& M) {
 }
 
 /// Everything up to the point where what is left either runs on a device or is an error.
-void legaliseAndValidate(Module& M, Extractor& Source, Visibility Known, Problems& Found, std::vector<std::string>& Missing,
-                         const StageObserver& Observe) {
+void legaliseAndValidate(Module& M, Extractor& Source, Visibility Known, Problems& Found,
+                         std::vector<std::string>& Missing, const StageObserver& Observe) {
   Observe(Stage::Extracted, M);
   runPasses(M, "function(sroa<preserve-cfg>)");
   lowerLocalMemory(M, Found);
@@ -50,15 +53,34 @@ void legaliseAndValidate(Module& M, Extractor& Source, Visibility Known, Problem
   validate(M, Known, Found, Missing);
 }
 
-void dropLinesUnlessAskedFor(Module& M) {
-  if (M.debug_compile_units().empty())
-    StripDebugInfo(M);
+/// Everything after that.
+void finishPortable(Module& M, format::kernel& Description, Problems& Found, function_ref<void()> ImportCallees) {
+  lowerRecursion(M);
+  ImportCallees();
+  // Sites take their lines from where they are inlined, and their strings must not go to the data block.
+  runPasses(M, "always-inline,function(sroa)");
+  numberFailureSites(M, Description);
+  runPasses(M, "globaldce");
+  lowerGlobals(M, Description, Found);
+  numberFailureSites(M, Description);
+  addItemFrame(M, Description);
+  ImportCallees();
+  lowerFailures(M);
+  lowerBuiltins(M, Description);
+  lowerItemVariables(M);
+  describeDeclarations(M);
+  runPasses(M, "function(lower-expect),cgscc(inline,function(sroa,early-cse,simplifycfg)),globaldce");
+  checkPrivateMemory(entryOf(M), Found);
+  findArgumentWords(entryOf(M), Description);
+  finishLineTables(M);
+  verify(M);
+  Description.portable_ir = toBitcode(M);
 }
 
 } // namespace
 
-std::optional<PortableKernel> makePortable(Program& Source, const KernelSource& Kernel, Visibility Known, Problems& Found,
-                                           const StageObserver& Observer) {
+std::optional<PortableKernel> makePortable(Program& Source, const KernelSource& Kernel, Visibility Known,
+                                           Problems& Found, const StageObserver& Observer) {
   const StageObserver Observe = Observer ? Observer : [](Stage, const Module&) {};
   const std::unique_ptr<Module> Device = createDeviceModule(*Kernel.Thunk->getParent());
   Module& M = *Device;
@@ -76,36 +98,33 @@ std::optional<PortableKernel> makePortable(Program& Source, const KernelSource& 
   Extractor Extract(Source, M);
   Extract.addKernel(Kernel);
   legaliseAndValidate(M, Extract, Known, Own, Description.missing, Observe);
-  if (!Own.empty() || !Description.missing.empty()) {
-    format::kernel Unused;
-    lowerGlobals(M, Unused, Own); // For its errors: all are reported in one run.
+  Description.awaits_functions = Description.missing.empty() && (Kernel.IsFunction || isUsed(M, names::CallFunction));
+  if (!Own.empty() || !Description.missing.empty() || Description.awaits_functions) {
+    if (Description.awaits_functions)
+      Description.portable_ir = toBitcode(M);
+    format::kernel Trial;
+    lowerGlobals(M, Trial, Own); // For its errors, since all are reported in one run, and for its symbols.
+    if (Description.awaits_functions)
+      Description.symbols = Trial.symbols;
     return Finish();
   }
-
-  lowerRecursion(M);
-  Extract.importCallees();
-  // Sites take their lines from where they are inlined, and their strings must not go to the data block.
-  runPasses(M, "always-inline,function(sroa)");
-  numberFailureSites(M, Description);
-  runPasses(M, "globaldce");
-  lowerGlobals(M, Description, Own);
-  numberFailureSites(M, Description);
-
-  addItemFrame(M, Description);
-  Extract.importCallees();
-  lowerFailures(M);
-  lowerBuiltins(M, Description);
-  lowerItemVariables(M);
-  describeDeclarations(M);
-  runPasses(M, "function(lower-expect),cgscc(inline,function(sroa,early-cse,simplifycfg)),globaldce");
-  checkPrivateMemory(entryOf(M), Own);
-  dropLinesUnlessAskedFor(M);
-  verify(M);
+  finishPortable(M, Description, Own, [&] { Extract.importCallees(); });
   Observe(Stage::Portable, M);
-
-  Description.portable_ir = toBitcode(M);
-  Result.IsOpen = any_of(Description.failure_sites, [](const auto& Site) { return Site.kind == format::failure_kind::unknown_callee; });
+  Result.IsOpen = any_of(Description.failure_sites,
+                         [](const auto& Site) { return Site.kind == format::failure_kind::unknown_callee; });
   return Finish();
+}
+
+Error supplyFunctions(format::kernel& Kernel, ArrayRef<format::supplied_function> Functions, Problems& Found) {
+  LLVMContext Context;
+  Expected<std::unique_ptr<Module>> M = parseBitcodeFile({Kernel.portable_ir, "kernel"}, Context);
+  if (!M)
+    return M.takeError();
+  if (Error Failure = linkFunctions(**M, Functions))
+    return Failure;
+  Kernel = {.signature = Kernel.signature};
+  finishPortable(**M, Kernel, Found, [&] { importFromDeviceLibrary(**M); });
+  return Error::success();
 }
 
 void checkDeviceFunctions(Program& Source, Module& Host, Problems& Found) {
@@ -122,23 +141,24 @@ void checkDeviceFunctions(Program& Source, Module& Host, Problems& Found) {
 }
 
 Expected<std::unique_ptr<Module>> lowerKernel(const format::kernel& Kernel, Target& For, LLVMContext& Context,
-                                              format::image& Image) {
+                                              format::image& Image, const format::assumptions& Assumed) {
   Expected<std::unique_ptr<Module>> M = parseBitcodeFile({Kernel.portable_ir, "kernel"}, Context);
   if (!M)
     return M;
   Image.kind = For.kind();
   Image.target = For.name();
-  if (Error Failure = For.lower(**M, Kernel, Image))
+  specialise(**M, Kernel, Assumed);
+  if (Error Failure = For.lower(**M, Kernel, Assumed, Image))
     return Failure;
   verify(**M);
   return M;
 }
 
-Error addImages(format::kernel& Kernel, const TargetList& Targets) {
+Error addImages(format::kernel& Kernel, const TargetList& Targets, const format::assumptions& Assumed) {
   for (const std::unique_ptr<Target>& Each : Targets) {
     LLVMContext Context;
     format::image Image;
-    Expected<std::unique_ptr<Module>> M = lowerKernel(Kernel, *Each, Context, Image);
+    Expected<std::unique_ptr<Module>> M = lowerKernel(Kernel, *Each, Context, Image, Assumed);
     if (!M)
       return M.takeError();
     if (Each->kind() == format::image_kind::host) {
@@ -153,18 +173,21 @@ Error addImages(format::kernel& Kernel, const TargetList& Targets) {
   return Error::success();
 }
 
-std::optional<PortableKernel> compileKernel(Program& Source, const KernelSource& Kernel, Visibility Known, const TargetList& Targets, Problems& Found) {
+std::optional<PortableKernel> compileKernel(Program& Source, const KernelSource& Kernel, Visibility Known,
+                                            const TargetList& Targets, Problems& Found) {
   std::optional<PortableKernel> Result = makePortable(Source, Kernel, Known, Found);
-  if (!Result || !Result->Description.missing.empty() || !Found.empty())
+  if (!Result || !Result->Description.missing.empty() || Result->Description.awaits_functions || !Found.empty())
     return Result;
   if (Error Failure = addImages(Result->Description, Targets)) {
-    Found.push_back({.Error = {.Text = "cannot compile kernel '" + Kernel.Signature.name + "': " + toString(std::move(Failure))}});
+    Found.push_back(
+        {.Error = {.Text = "cannot compile kernel '" + Kernel.Signature.name + "': " + toString(std::move(Failure))}});
     return std::nullopt;
   }
   return Result;
 }
 
-std::vector<PortableKernel> compileKernels(Module& Host, ArrayRef<KernelSource> Kernels, Visibility Known, const TargetList& Targets, Problems& Found) {
+std::vector<PortableKernel> compileKernels(Module& Host, ArrayRef<KernelSource> Kernels, Visibility Known,
+                                           const TargetList& Targets, Problems& Found) {
   std::vector<PortableKernel> Compiled;
   if (Kernels.empty() && none_of(definitions(Host), isDeviceFunction))
     return Compiled;

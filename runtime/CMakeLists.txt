@@ -1,6 +1,6 @@
 find_path(REACH_OPENCL_INCLUDE_DIR CL/cl_ext.h REQUIRED)
 
-file(GLOB reach_runtime_sources CONFIGURE_DEPENDS api/*.cpp core/*.cpp drivers/*/*.cpp)
+file(GLOB reach_runtime_sources CONFIGURE_DEPENDS api/*.cpp config/*.cpp core/*.cpp drivers/*/*.cpp modules/*.cpp)
 
 # The tests build the runtime again, with sanitizers.
 function(reach_add_runtime name)
@@ -12,6 +12,7 @@ function(reach_add_runtime name)
     PRIVATE ${runtime} ${REACH_OPENCL_INCLUDE_DIR})
   target_compile_features(${name} PUBLIC cxx_std_20)
   target_compile_options(${name} PRIVATE -fopenmp)
+  target_compile_definitions(${name} PRIVATE REACH_JIT_LIBRARY="libreach-jit.so.${PROJECT_VERSION}")
   target_link_libraries(${name} PRIVATE reach_format ${CMAKE_DL_LIBS})
   # Threads that outlive a dlclose still run its destructors, so it is never unloaded.
   target_link_options(${name} PRIVATE -fopenmp LINKER:--version-script=${runtime}/exports.map,-z,nodelete

@@ -25,6 +25,23 @@ reach_add_kernel_test(conformance ${sources} conformance/other_files/file.cpp)
 target_link_libraries(conformance PRIVATE conformance_library Eigen3::Eigen)
 set_target_properties(conformance PROPERTIES REACH_TARGETS amdgcn)
 
+file(GLOB sources CONFIGURE_DEPENDS modules/*.cpp)
+reach_add_kernel_test(module_tests ${sources})
+target_compile_definitions(module_tests PRIVATE REACH_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/modules/fixtures")
+
+# Each runs briefly here; docs/development.md says how to run them for longer.
+function(reach_add_fuzzer name)
+  add_executable(fuzz_${name} fuzz/${name}.cpp ${ARGN})
+  target_include_directories(fuzz_${name} PRIVATE ../attributes ../runtime ../runtime/include)
+  target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -O1 -g1)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer,address,undefined)
+  add_test(NAME fuzz_${name} COMMAND fuzz_${name} -seed=1 -runs=50000 -verbosity=0 -dict=${CMAKE_CURRENT_SOURCE_DIR}/fuzz/configuration.dict)
+endfunction()
+file(GLOB sources CONFIGURE_DEPENDS ../attributes/format/*.cpp)
+reach_add_fuzzer(module_reader ${sources})
+file(GLOB sources CONFIGURE_DEPENDS ../runtime/config/*.cpp ../runtime/core/os*.cpp ../runtime/core/types.cpp)
+reach_add_fuzzer(configuration ${sources})
+
 # The runtime's own races show only if it is instrumented too.
 reach_add_runtime(reach_thread_sanitized)
 target_compile_options(reach_thread_sanitized PUBLIC -fsanitize=thread -g1)
@@ -59,3 +76,9 @@ reach_add_script_test(vendor_images images/run.py)
 reach_add_script_test(without_plugin plain/run.py)
 add_test(NAME lit COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit -sv ${CMAKE_CURRENT_SOURCE_DIR}/lit
                           -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_TOOLS_BINARY_DIR})
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

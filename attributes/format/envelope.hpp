@@ -9,7 +9,7 @@ namespace reach::format {
 
 inline constexpr std::uint32_t version = 1;
 
-enum class content : std::uint8_t { kernel = 'K', exported_ir = 'X', module = 'M' };
+enum class content : std::uint8_t { kernel = 'K', exported_ir = 'X', module = 'M', cache_entry = 'C' };
 
 struct opened {
   std::string_view payload;

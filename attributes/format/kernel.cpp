@@ -43,9 +43,11 @@ std::string to_string(const signature& source) {
 
 std::string check(const signature& source) {
   const auto parameter_fits = [&](const parameter& each) {
-    return fits(each.offset, each.size, source.size) && each.kind <= value_kind::record &&
-           std::ranges::all_of(each.pointers,
-                               [&](const pointer_field& field) { return fits(field.offset, pointer_size, each.size); });
+    const auto holds_word = [&](std::uint64_t offset) { return fits(offset, pointer_size, each.value.size); };
+    return fits(each.offset, each.value.size, source.size) && each.value.kind <= value_kind::record &&
+           each.value.target_kind <= value_kind::record &&
+           std::ranges::all_of(each.pointers, holds_word, &pointer_field::offset) &&
+           std::ranges::all_of(each.functions, holds_word);
   };
   if (!std::has_single_bit(source.alignment) || !fits(0, source.alignment, largest_object) ||
       !fits(0, source.size, largest_object) || !std::ranges::all_of(source.parameters, parameter_fits))
@@ -56,11 +58,15 @@ std::string check(const signature& source) {
 std::string check(const kernel& source) {
   const auto image_fits = [&](const image& each) {
     return each.kind <= image_kind::spirv && (each.kind != image_kind::host || each.entry < source.symbols.size()) &&
-           each.item_bytes <= largest_object;
+           each.item_bytes <= largest_object && each.merged_items != 0;
+  };
+  const auto word_fits = [&](const argument_word& each) {
+    return each.size <= sizeof(std::uint64_t) && fits(each.offset, each.size, source.signature.size);
   };
   const auto is_known = [](const failure_site& each) { return each.kind <= failure_kind::output_full; };
   if (!is_consistent(source.data, source.symbols.size()) || !std::ranges::all_of(source.images, image_fits) ||
-      !std::ranges::all_of(source.failure_sites, is_known) || source.local_bytes > largest_object)
+      !std::ranges::all_of(source.failure_sites, is_known) || source.local_bytes > largest_object ||
+      !std::ranges::all_of(source.shape_words, word_fits) || !std::ranges::all_of(source.pointer_words, word_fits))
     return "it is damaged (a kernel's tables are inconsistent)";
   return check(source.signature);
 }

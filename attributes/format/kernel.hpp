@@ -21,15 +21,26 @@ struct pointer_field {
 
 enum class value_kind : std::uint8_t { none, signed_integer, unsigned_integer, real, boolean, pointer, record };
 
+/// What a launch by name checks of an argument.
+struct value_type {
+  value_kind kind = value_kind::none;
+  std::uint64_t size = 0;
+  value_kind target_kind = value_kind::none; ///< Of what a pointer leads to; none if that is unknown.
+  std::uint64_t target_size = 0;
+
+  static void fields(auto& self, auto& visit) { visit(self.kind, self.size, self.target_kind, self.target_size); }
+};
+
 struct parameter {
   std::string name;
-  std::string type;
-  value_kind kind = value_kind::none;
+  std::string type; ///< As in the source.
+  value_type value;
   std::uint64_t offset = 0; ///< In the block of arguments, which is laid out like a C struct.
-  std::uint64_t size = 0;
   std::vector<pointer_field> pointers;
+  std::vector<std::uint64_t> functions; ///< The offsets of the ids of any reach::functions in it.
+
   static void fields(auto& self, auto& visit) {
-    visit(self.name, self.type, self.kind, self.offset, self.size, self.pointers);
+    visit(self.name, self.type, self.value, self.offset, self.pointers, self.functions);
   }
 };
 
@@ -96,14 +107,25 @@ struct image {
   std::string code;                ///< Empty for the host, whose code is linked into the program.
   std::uint32_t entry = no_symbol; ///< Host: the symbol of an abi::host_entry.
   std::uint64_t item_bytes = 0;    ///< Host: how much memory that entry needs for `items`.
+  std::uint32_t merged_items = 1;  ///< How many neighbours in dimension 0 one of the driver's items runs.
+
   static void fields(auto& self, auto& visit) {
-    visit(self.kind, self.target, self.code, self.entry, self.item_bytes);
+    visit(self.kind, self.target, self.code, self.entry, self.item_bytes, self.merged_items);
   }
+};
+
+/// Bytes of the arguments that a kernel loads as one value.
+struct argument_word {
+  std::uint64_t offset = 0;
+  std::uint8_t size = 0;
+
+  bool operator==(const argument_word&) const = default;
+  static void fields(auto& self, auto& visit) { visit(self.offset, self.size); }
 };
 
 struct kernel {
   format::signature signature;
-  bool observes_groups = false; ///< If not, groups may have any size, and the last one may be partly used.
+  bool observes_groups = false;     ///< If not, groups may have any size, and the last one may be partly used.
   std::uint8_t dimensions_read = 0; ///< Bit d: it reads an id of dimension d, and ignores items past the range there.
   bool prints = false;
   bool allocates = false;
@@ -114,9 +136,15 @@ struct kernel {
   std::vector<image> images;
   std::string portable_ir;          ///< LLVM bitcode.
   std::vector<std::string> missing; ///< What the device link step has yet to supply. If any, there are no images.
+  /// It calls a reach::function. Its IR is not finished, and there are no images, until a launch supplies that.
+  bool awaits_functions = false;
+  std::vector<argument_word> shape_words;   ///< The integers that decide its addresses, loops and divisions.
+  std::vector<argument_word> pointer_words; ///< The pointers that it follows.
+
   static void fields(auto& self, auto& visit) {
     visit(self.signature, self.observes_groups, self.dimensions_read, self.prints, self.allocates, self.local_bytes,
-          self.failure_sites, self.data, self.symbols, self.images, self.portable_ir, self.missing);
+          self.failure_sites, self.data, self.symbols, self.images, self.portable_ir, self.missing,
+          self.awaits_functions, self.shape_words, self.pointer_words);
   }
 };
 

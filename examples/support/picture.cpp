@@ -37,10 +37,12 @@ picture decode_jpeg(const bytes& file) {
   int height = 0;
   if (tjDecompressHeader(decoder.get(), const_cast<unsigned char*>(file.data()), file.size(), &width, &height) == 0) {
     picture image = blank(width, height);
-    if (tjDecompress2(decoder.get(), file.data(), file.size(), image.pixels.data(), 0, 0, 0, TJPF_GRAY, TJFLAG_STOPONWARNING) == 0)
+    if (tjDecompress2(decoder.get(), file.data(), file.size(), image.pixels.data(), 0, 0, 0, TJPF_GRAY,
+                      TJFLAG_STOPONWARNING) == 0)
       return image;
   }
-  throw std::runtime_error(std::string("the JPEG is damaged or of an unsupported kind: ") + tjGetErrorStr2(decoder.get()));
+  throw std::runtime_error(std::string("the JPEG is damaged or of an unsupported kind: ") +
+                           tjGetErrorStr2(decoder.get()));
 }
 
 } // namespace
@@ -51,7 +53,8 @@ picture read_picture(const std::string& path) try {
   if (problem)
     throw std::runtime_error(problem.message());
   bytes file(size);
-  if (!std::ifstream(path, std::ios::binary).read(reinterpret_cast<char*>(file.data()), static_cast<std::streamsize>(size)))
+  if (!std::ifstream(path, std::ios::binary)
+           .read(reinterpret_cast<char*>(file.data()), static_cast<std::streamsize>(size)))
     throw std::runtime_error(std::strerror(errno));
   if (size >= 8 && png_sig_cmp(file.data(), 0, 8) == 0)
     return decode_png(file);
@@ -63,7 +66,11 @@ picture read_picture(const std::string& path) try {
 }
 
 void write_png(const std::string& path, const picture& image) {
-  png_image header{.version = PNG_IMAGE_VERSION, .width = static_cast<png_uint_32>(image.width), .height = static_cast<png_uint_32>(image.height), .format = PNG_FORMAT_GRAY, .flags = PNG_IMAGE_FLAG_FAST};
+  png_image header{.version = PNG_IMAGE_VERSION,
+                   .width = static_cast<png_uint_32>(image.width),
+                   .height = static_cast<png_uint_32>(image.height),
+                   .format = PNG_FORMAT_GRAY,
+                   .flags = PNG_IMAGE_FLAG_FAST};
   if (png_image_write_to_file(&header, path.c_str(), 0, image.pixels.data(), 0, nullptr) == 0)
     throw std::runtime_error("cannot write '" + path + "': " + header.message);
 }

@@ -1,15 +1,21 @@
 #include "clang/Frontend.h"
 
+#include "support/Installation.h"
 #include "clang/Diagnostics.h"
 #include "clang/Unit.h"
-#include "support/Installation.h"
 
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Driver/Compilation.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
+#include <clang/Driver/Driver.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <llvm/TargetParser/Host.h>
+
+#include <mutex>
 
 using namespace clang;
 
@@ -18,7 +24,10 @@ namespace {
 
 class Action final : public EmitLLVMOnlyAction {
 public:
-  Action(CompilerInstance& Compiler, UnitHandler Handle) : Source(Compiler), Handle(Handle) {}
+  Action(CompilerInstance& Compiler, llvm::LLVMContext& Context, UnitHandler Handle)
+      : EmitLLVMOnlyAction(&Context), Source(Compiler), Handle(Handle) {
+    Source.exportHostFunctions();
+  }
 
 private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& Compiler, StringRef File) override {
@@ -33,9 +42,11 @@ private:
     DiagnosticsEngine& Diagnostics = getCompilerInstance().getDiagnostics();
     if (Diagnostics.hasErrorOccurred())
       return;
-    llvm::Module& M = *getCodeGenerator()->GetModule();
+    ParsedUnit Parsed{.Code = std::unique_ptr<llvm::Module>(getCodeGenerator()->ReleaseModule())};
+    Parsed.Kernels = Source.annotate(*Parsed.Code);
+    Parsed.HostFunctions = Source.hostFunctions();
     Problems Found;
-    Handle(M, Source.annotate(M), Found);
+    Handle(Parsed, Found);
     diagnose(Diagnostics, Found);
   }
 
@@ -43,19 +54,36 @@ private:
   UnitHandler Handle;
 };
 
-} // namespace
+std::vector<const char*> commandOf(std::initializer_list<const char*> Start, ArrayRef<std::string> Arguments) {
+  std::vector<const char*> Command(Start);
+  for (const std::string& Each : Arguments)
+    Command.push_back(Each.c_str());
+  return Command;
+}
 
-bool runFrontend(const FrontendJob& Job, raw_ostream& Log, UnitHandler Handle) {
-  const std::string Headers = installedPath("include");
-  std::vector<const char*> Arguments{ClangPath, "-std=c++20", "-O2", "-fPIC", "-isystem", Headers.c_str()};
-  for (const std::string& Each : Job.Arguments)
-    Arguments.push_back(Each.c_str());
+std::shared_ptr<CompilerInvocation> runDriver(const FrontendJob& Job, raw_ostream& Log) {
+  // Finding the system's headers takes as long as compiling a small kernel, and most jobs have the last one's
+  // arguments.
+  static std::mutex Guard;
+  static auto& Last = *new std::pair<std::vector<std::string>, std::shared_ptr<CompilerInvocation>>;
+  const std::scoped_lock Lock(Guard);
+  if (!Last.second || Last.first != Job.Arguments) {
+    DiagnosticOptions Options;
+    TextDiagnosticPrinter Printer(Log, Options);
+    const auto Diagnostics =
+        CompilerInstance::createDiagnostics(*Job.Files, Options, &Printer, /*ShouldOwnClient=*/false);
+    Last = {Job.Arguments,
+            createInvocation(commandOf({ClangPath, "-O2", "-fPIC", "-Wno-unused-command-line-argument"}, Job.Arguments),
+                             {.Diags = Diagnostics})};
+    if (Diagnostics->hasErrorOccurred())
+      Last.second = nullptr;
+  }
+  return Last.second ? std::make_shared<CompilerInvocation>(*Last.second) : nullptr;
+}
 
-  DiagnosticOptions DriverOptions;
-  TextDiagnosticPrinter DriverPrinter(Log, DriverOptions);
-  const auto DriverDiagnostics = CompilerInstance::createDiagnostics(*Job.Files, DriverOptions, &DriverPrinter, /*ShouldOwnClient=*/false);
-  const std::shared_ptr<CompilerInvocation> Invocation = createInvocation(Arguments, {.Diags = DriverDiagnostics, .VFS = Job.Files});
-  if (!Invocation || DriverDiagnostics->hasErrorOccurred())
+bool withCompiler(const FrontendJob& Job, raw_ostream& Log, llvm::function_ref<bool(CompilerInstance&)> Run) {
+  const std::shared_ptr<CompilerInvocation> Invocation = runDriver(Job, Log);
+  if (!Invocation)
     return false;
   Invocation->getFrontendOpts().DisableFree = false;
   Invocation->getFrontendOpts().PluginArgs["reach"] = {"disable"};
@@ -69,8 +97,37 @@ bool runFrontend(const FrontendJob& Job, raw_ostream& Log, UnitHandler Handle) {
   Compiler.createVirtualFileSystem(Job.Files, &Printer);
   Compiler.createDiagnostics(&Printer, /*ShouldOwnClient=*/false);
   Compiler.setVerboseOutputStream(Log);
-  Action Run(Compiler, Handle);
-  return Compiler.ExecuteAction(Run);
+  return Run(Compiler);
+}
+
+} // namespace
+
+bool runFrontend(const FrontendJob& Job, llvm::LLVMContext& Context, raw_ostream& Log, UnitHandler Handle) {
+  return withCompiler(Job, Log, [&](CompilerInstance& Compiler) {
+    Action Run(Compiler, Context, Handle);
+    return Compiler.ExecuteAction(Run);
+  });
+}
+
+bool precompile(const FrontendJob& Job, StringRef Output, raw_ostream& Log) {
+  return withCompiler(Job, Log, [&](CompilerInstance& Compiler) {
+    Compiler.getFrontendOpts().OutputFile = Output;
+    Compiler.getFrontendOpts().IncludeTimestamps = false;
+    Compiler.getLangOpts().PCHInstantiateTemplates = true;
+    GeneratePCHAction Run;
+    return Compiler.ExecuteAction(Run);
+  });
+}
+
+std::vector<std::string> linkerArguments(ArrayRef<std::string> Arguments) {
+  DiagnosticOptions Options;
+  DiagnosticsEngine Quiet(DiagnosticIDs::create(), Options, new IgnoringDiagConsumer);
+  driver::Driver Driver(ClangPath, llvm::sys::getDefaultTargetTriple(), Quiet);
+  const std::unique_ptr<driver::Compilation> Plan(Driver.BuildCompilation(commandOf({ClangPath}, Arguments)));
+  if (!Plan || Plan->getJobs().empty())
+    return {};
+  const llvm::opt::ArgStringList& Link = Plan->getJobs().getJobs().back()->getArguments();
+  return {Link.begin(), Link.end()};
 }
 
 } // namespace reach

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "format/kernel.hpp"
+#include "format/module.hpp"
 
 #include <memory>
 
@@ -11,8 +11,15 @@ class CompilerInstance;
 
 namespace reach {
 
-/// At the end of the file, it gives the code generator a thunk for each kernel, and adds the kernel's signature to
-/// `Found` with the thunk's symbol. It must come before the code generator.
-std::unique_ptr<clang::ASTConsumer> createKernelFinder(clang::CompilerInstance& Compiler, std::vector<format::signature>& Found);
+/// The functions that have thunks. Each signature's symbol is its thunk's.
+struct MarkedFunctions {
+  bool WantsHostFunctions = false;
+  std::vector<format::signature> Kernels;
+  std::vector<format::host_function> HostFunctions;
+};
+
+/// At the end of the file, it gives the code generator a thunk for each marked function, and adds that to `Found`. It
+/// must come before the code generator.
+std::unique_ptr<clang::ASTConsumer> createKernelFinder(clang::CompilerInstance& Compiler, MarkedFunctions& Found);
 
 } // namespace reach

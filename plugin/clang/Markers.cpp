@@ -1,7 +1,7 @@
 #include "clang/Markers.h"
 
-#include "clang/Diagnostics.h"
 #include "support/Names.h"
+#include "clang/Diagnostics.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/Sema/ParsedAttr.h>
@@ -74,7 +74,8 @@ void addMarker(Decl& To, StringRef Marker) {
 }
 
 bool hasMarker(const Decl& On, StringRef Marker) {
-  return llvm::any_of(On.specific_attrs<AnnotateAttr>(), [&](const AnnotateAttr* Each) { return Each->getAnnotation() == Marker; });
+  return llvm::any_of(On.specific_attrs<AnnotateAttr>(),
+                      [&](const AnnotateAttr* Each) { return Each->getAnnotation() == Marker; });
 }
 
 } // namespace reach

@@ -1,8 +1,8 @@
 // What `clang++ -fplugin` runs. Its arguments are given as -fplugin-arg-reach-<argument>.
-#include "clang/Diagnostics.h"
-#include "clang/Unit.h"
 #include "link/Embed.h"
 #include "support/IR.h"
+#include "clang/Diagnostics.h"
+#include "clang/Unit.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -35,7 +35,9 @@ struct Compilation {
   /// Before sanitizers and the host's optimisations have touched anything.
   void atStart(Module& M) {
     Problems Found;
-    embedKernels(M, Source.annotate(M), Options, Records, Found);
+    const std::vector<KernelSource> Kernels = Source.annotate(M);
+    embedKernels(M, Kernels, compileKernels(M, Kernels, Options.Known, cantFail(parseTargets(Options.Targets)), Found),
+                 Options, Records, Found);
     diagnose(Diagnostics, Found);
     Source.restore(M);
   }
@@ -67,19 +69,22 @@ class Plugin final : public clang::PluginASTAction {
     if (Error Failure = parseTargets(Options.Targets).takeError())
       return Refuse(toString(std::move(Failure)));
     if (Compiler.getCodeGenOpts().DisableLLVMPasses)
-      return Refuse("Reach cannot compile kernels with -save-temps or without LLVM's passes; 'reach translate --stage' shows its steps");
+      return Refuse("Reach cannot compile kernels with -save-temps or without LLVM's passes; 'reach translate --stage' "
+                    "shows its steps");
     return true;
   }
 
-  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& Compiler, StringRef /*File*/) override {
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& Compiler,
+                                                        StringRef /*File*/) override {
     const auto State = std::make_shared<Compilation>(Compiler, Options);
     Compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back([State](PassBuilder& Builder) {
       Builder.registerPipelineStartEPCallback([&Own = *State](ModulePassManager& Passes, OptimizationLevel) {
         Passes.addPass(CallbackPass([&](Module& M) { Own.atStart(M); }));
       });
-      Builder.registerOptimizerLastEPCallback([&Own = *State](ModulePassManager& Passes, OptimizationLevel, ThinOrFullLTOPhase) {
-        Passes.addPass(CallbackPass([&](Module& M) { Own.Records.linkHostCode(M); }));
-      });
+      Builder.registerOptimizerLastEPCallback(
+          [&Own = *State](ModulePassManager& Passes, OptimizationLevel, ThinOrFullLTOPhase) {
+            Passes.addPass(CallbackPass([&](Module& M) { Own.Records.linkHostCode(M); }));
+          });
     });
     return State->Source.createConsumer();
   }

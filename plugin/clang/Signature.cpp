@@ -29,18 +29,60 @@ bool isDestroyedByDoingNothing(QualType Type) {
     if (!Destructor->isDefaulted() && !(Body && Body->body_empty()))
       return false;
   }
-  return llvm::all_of(Record->bases(), [](const CXXBaseSpecifier& Base) { return isDestroyedByDoingNothing(Base.getType()); }) &&
-         llvm::all_of(Record->fields(), [](const FieldDecl* Field) { return isDestroyedByDoingNothing(Field->getType()); });
+  return llvm::all_of(Record->bases(),
+                      [](const CXXBaseSpecifier& Base) { return isDestroyedByDoingNothing(Base.getType()); }) &&
+         llvm::all_of(Record->fields(),
+                      [](const FieldDecl* Field) { return isDestroyedByDoingNothing(Field->getType()); });
 }
 
 format::value_kind kindOf(QualType Type) {
   if (Type->isBooleanType())
     return format::value_kind::boolean;
   if (Type->isIntegralOrEnumerationType())
-    return Type->isSignedIntegerOrEnumerationType() ? format::value_kind::signed_integer : format::value_kind::unsigned_integer;
+    return Type->isSignedIntegerOrEnumerationType() ? format::value_kind::signed_integer
+                                                    : format::value_kind::unsigned_integer;
   if (Type->isRealFloatingType())
     return format::value_kind::real;
   return Type->isPointerType() ? format::value_kind::pointer : format::value_kind::record;
+}
+
+format::value_type valueTypeOf(ASTContext& Context, QualType Type) {
+  const auto SizeOf = [&](QualType Each) {
+    return static_cast<uint64_t>(Context.getTypeSizeInChars(Each).getQuantity());
+  };
+  if (Type->isVoidType())
+    return {};
+  if (!Type->isPointerType() && !Type->isReferenceType())
+    return {.kind = kindOf(Type), .size = SizeOf(Type)};
+  const QualType Target = Type->getPointeeType();
+  if (!Target->isArithmeticType() || Target->isAnyComplexType() || Target->isIncompleteType())
+    return {.kind = format::value_kind::pointer, .size = sizeof(void*)};
+  return {format::value_kind::pointer, sizeof(void*), kindOf(Target), SizeOf(Target)};
+}
+
+PrintingPolicy policyOf(const ASTContext& Context) {
+  PrintingPolicy Policy = Context.getPrintingPolicy();
+  Policy.SuppressUnwrittenScope = true;
+  return Policy;
+}
+
+std::string nameOf(const NamedDecl& Named) {
+  std::string Name;
+  llvm::raw_string_ostream Out(Name);
+  Named.getNameForDiagnostic(Out, policyOf(Named.getASTContext()), /*Qualified=*/true);
+  return Name;
+}
+
+/// Gives a value the next place in a signature's block.
+format::parameter place(ASTContext& Context, format::signature& Signature, std::string Name, QualType Type) {
+  format::parameter Placed{.name = std::move(Name),
+                           .type = Type.getUnqualifiedType().getAsString(policyOf(Context)),
+                           .value = valueTypeOf(Context, Type)};
+  const uint64_t Alignment = Type->isVoidType() ? 1 : Context.getTypeAlignInChars(Type).getQuantity();
+  Placed.offset = llvm::alignTo(Signature.size, Alignment);
+  Signature.size = Placed.offset + Placed.value.size;
+  Signature.alignment = std::max(Signature.alignment, Alignment);
+  return Placed;
 }
 
 /// Part of an argument, as the user knows it.
@@ -56,8 +98,8 @@ struct Part {
 
 class SignatureBuilder {
 public:
-  SignatureBuilder(Sema& S, const FunctionDecl& Kernel) : S(S), Context(S.Context), Kernel(Kernel), Policy(Context.getPrintingPolicy()) {
-    Policy.SuppressUnwrittenScope = true;
+  SignatureBuilder(Sema& S, const FunctionDecl& Kernel)
+      : S(S), Context(S.Context), Kernel(Kernel), Policy(policyOf(Context)) {
     const std::string Name = Kernel.getQualifiedNameAsString();
     if (Name == "reach::detail::invoke" || Name == "reach::detail::for_each_item")
       Callable = Kernel.getParamDecl(0)->getType()->getAsCXXRecordDecl();
@@ -65,7 +107,8 @@ public:
 
   std::optional<format::signature> run() {
     if (const auto* Method = dyn_cast<CXXMethodDecl>(&Kernel); Method && !Method->isStatic())
-      refuse(Kernel.getLocation(), "a kernel cannot be a non-static member function", "make it static, or launch the object itself, as a functor");
+      refuse(Kernel.getLocation(), "a kernel cannot be a non-static member function",
+             "make it static, or launch the object itself, as a functor");
     if (!Kernel.getReturnType()->isVoidType())
       refuse(Kernel.getLocation(), "a kernel must return void", "write the result through a pointer to a buffer");
     if (Kernel.isVariadic())
@@ -76,7 +119,8 @@ public:
     Result.size = llvm::alignTo(Result.size, Result.alignment);
     if (Result.size > MaxArgumentBytes || Result.alignment > MaxArgumentAlignment)
       refuse(Callable ? Callable->getLocation() : Kernel.getLocation(),
-             "a kernel's arguments are limited to " + Twine(MaxArgumentBytes) + " bytes, aligned to at most " + Twine(MaxArgumentAlignment),
+             "a kernel's arguments are limited to " + Twine(MaxArgumentBytes) + " bytes, aligned to at most " +
+                 Twine(MaxArgumentAlignment),
              "put the data in a reach::buffer and pass its data()");
     return IsValid ? std::optional(Result) : std::nullopt;
   }
@@ -93,10 +137,7 @@ private:
       const PresumedLoc At = S.getSourceManager().getPresumedLoc(Callable->getLocation());
       return ("lambda at " + llvm::sys::path::filename(At.getFilename()) + ":" + Twine(At.getLine())).str();
     }
-    std::string Name;
-    llvm::raw_string_ostream Out(Name);
-    (Callable ? static_cast<const NamedDecl*>(Callable) : &Kernel)->getNameForDiagnostic(Out, Policy, /*Qualified=*/true);
-    return Name;
+    return nameOf(Callable ? *static_cast<const NamedDecl*>(Callable) : Kernel);
   }
 
   /// The parameters of a launched callable have the names and places that its own call operator gives them.
@@ -105,7 +146,8 @@ private:
     const NamedDecl* Written = &Parameter;
     if (Callable) {
       const FunctionDecl* Call = Callable->getLambdaCallOperator();
-      Written = Call && Index != 0 && Index <= Call->getNumParams() ? Call->getParamDecl(Index - 1) : static_cast<const NamedDecl*>(Callable);
+      Written = Call && Index != 0 && Index <= Call->getNumParams() ? Call->getParamDecl(Index - 1)
+                                                                    : static_cast<const NamedDecl*>(Callable);
     }
     std::string Name = Written == Callable && Index != 0 ? "" : Written->getNameAsString();
     if (Name.empty())
@@ -123,15 +165,7 @@ private:
       IsValid = false;
       return;
     }
-    const TypeInfoChars Info = Context.getTypeInfoInChars(Whole.Type);
-    const uint64_t Alignment = Info.Align.getQuantity();
-    Result.parameters.push_back({.name = Whole.Path.starts_with('#') ? "" : Whole.Path,
-                                 .type = Whole.Type.getUnqualifiedType().getAsString(Policy),
-                                 .kind = kindOf(Whole.Type),
-                                 .offset = llvm::alignTo(Result.size, Alignment),
-                                 .size = static_cast<uint64_t>(Info.Width.getQuantity())});
-    Result.size = Result.parameters.back().offset + Result.parameters.back().size;
-    Result.alignment = std::max(Result.alignment, Alignment);
+    Result.parameters.push_back(place(Context, Result, Whole.Path.starts_with('#') ? "" : Whole.Path, Whole.Type));
     if (Result.size <= MaxArgumentBytes)
       visit(Whole);
   }
@@ -141,11 +175,15 @@ private:
     const CXXRecordDecl* Class = Each.Type->getAsCXXRecordDecl();
     if (Class && Class->isLambda()) {
       visitCaptures(*Class, Each);
+    } else if (Class && Class->getQualifiedNameAsString() == "reach::detail::function_id") {
+      Result.parameters.back().functions.push_back(Each.Offset);
     } else if (!isDestroyedByDoingNothing(Each.Type)) {
-      refuse(Each.Location, Each.description() + " cannot be copied to a device: its type '" + Each.Type.getUnqualifiedType().getAsString(Policy) +
-                                "' has a destructor, so it may own host memory",
+      refuse(Each.Location,
+             Each.description() + " cannot be copied to a device: its type '" +
+                 Each.Type.getUnqualifiedType().getAsString(Policy) + "' has a destructor, so it may own host memory",
              "put the data in a reach::buffer, and pass its data() or a std::span of it");
-    } else if ((Each.Type->isPointerType() || Each.Type->isReferenceType()) && !Each.Type->getPointeeType()->isFunctionType()) {
+    } else if ((Each.Type->isPointerType() || Each.Type->isReferenceType()) &&
+               !Each.Type->getPointeeType()->isFunctionType()) {
       Result.parameters.back().pointers.push_back({Each.Offset, Each.description()});
     } else if (const ConstantArrayType* Array = Context.getAsConstantArrayType(Each.Type)) {
       visitElements(*Array, Each);
@@ -157,11 +195,15 @@ private:
   void visitElements(const ConstantArrayType& Array, const Part& Whole) {
     const uint64_t Stride = Context.getTypeSizeInChars(Array.getElementType()).getQuantity();
     const size_t Before = Result.parameters.back().pointers.size();
-    for (uint64_t Index = 0; Index < Array.getZExtSize() && (Index == 0 || Result.parameters.back().pointers.size() != Before); ++Index)
-      visit({Array.getElementType(), Whole.Offset + (Index * Stride), Whole.Role, Whole.Path + "[" + std::to_string(Index) + "]", Whole.Location});
+    for (uint64_t Index = 0;
+         Index < Array.getZExtSize() && (Index == 0 || Result.parameters.back().pointers.size() != Before); ++Index)
+      visit({Array.getElementType(), Whole.Offset + (Index * Stride), Whole.Role,
+             Whole.Path + "[" + std::to_string(Index) + "]", Whole.Location});
   }
 
-  [[nodiscard]] uint64_t offsetOf(const FieldDecl& Field) const { return Context.getFieldOffset(&Field) / Context.getCharWidth(); }
+  [[nodiscard]] uint64_t offsetOf(const FieldDecl& Field) const {
+    return Context.getFieldOffset(&Field) / Context.getCharWidth();
+  }
 
   void visitMembers(const RecordDecl& Record, const Part& Whole, bool IsMostDerived) {
     if (const auto* Class = dyn_cast<CXXRecordDecl>(&Record)) {
@@ -171,21 +213,24 @@ private:
         if (Each.isVirtual() && !IsMostDerived)
           continue;
         Part Inherited = Whole;
-        Inherited.Offset += (Each.isVirtual() ? Layout.getVBaseClassOffset(Base) : Layout.getBaseClassOffset(Base)).getQuantity();
+        Inherited.Offset +=
+            (Each.isVirtual() ? Layout.getVBaseClassOffset(Base) : Layout.getBaseClassOffset(Base)).getQuantity();
         visitMembers(*Base, Inherited, /*IsMostDerived=*/false);
       }
     }
     for (const FieldDecl* Field : Record.fields()) {
       // A library's reserved names would tell the user nothing.
       const bool IsNamed = !Field->getName().empty() && !Field->getName().starts_with("_");
-      visit({Field->getType(), Whole.Offset + offsetOf(*Field), Whole.Role, IsNamed ? Whole.Path + "." + Field->getNameAsString() : Whole.Path, Whole.Location});
+      visit({Field->getType(), Whole.Offset + offsetOf(*Field), Whole.Role,
+             IsNamed ? Whole.Path + "." + Field->getNameAsString() : Whole.Path, Whole.Location});
     }
   }
 
   void visitCaptures(const CXXRecordDecl& Closure, const Part& Whole) {
     for (const auto& [Capture, Field] : llvm::zip(Closure.captures(), Closure.fields())) {
       const Part Each{Field->getType(), Whole.Offset + offsetOf(*Field), "capture",
-                      Capture.capturesVariable() ? Capture.getCapturedVar()->getNameAsString() : "this", Capture.getLocation()};
+                      Capture.capturesVariable() ? Capture.getCapturedVar()->getNameAsString() : "this",
+                      Capture.getLocation()};
       if (Capture.getCaptureKind() == LCK_ByRef)
         refuse(Each.Location, Each.description() + " is a reference to the host's variable, which a device cannot use",
                "capture it by value; to get a result back, capture a reach::buffer's data()");
@@ -205,6 +250,18 @@ private:
 
 } // namespace
 
-std::optional<format::signature> describeKernel(Sema& S, const FunctionDecl& Kernel) { return SignatureBuilder(S, Kernel).run(); }
+format::host_function describeHostFunction(const FunctionDecl& Function) {
+  ASTContext& Context = Function.getASTContext();
+  format::host_function Described{.signature = {.name = nameOf(Function)}};
+  for (const ParmVarDecl* Each : Function.parameters())
+    Described.signature.parameters.push_back(
+        place(Context, Described.signature, Each->getNameAsString(), Each->getType()));
+  Described.result = place(Context, Described.signature, "", Function.getReturnType());
+  return Described;
+}
+
+std::optional<format::signature> describeKernel(Sema& S, const FunctionDecl& Kernel) {
+  return SignatureBuilder(S, Kernel).run();
+}
 
 } // namespace reach

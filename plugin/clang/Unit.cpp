@@ -1,8 +1,8 @@
 #include "clang/Unit.h"
 
-#include "clang/KernelFinder.h"
 #include "support/IR.h"
 #include "support/Names.h"
+#include "clang/KernelFinder.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -55,7 +55,8 @@ StringMap<bool> classifyHeaders(clang::CompilerInstance& Compiler) {
   for (const auto& [File, Contents] : make_range(Sources.fileinfo_begin(), Sources.fileinfo_end())) {
     if (File == Sources.getFileEntryRefForID(Sources.getMainFileID()))
       continue;
-    const bool IsSystem = clang::SrcMgr::isSystem(Compiler.getPreprocessor().getHeaderSearchInfo().getFileDirFlavor(File));
+    const bool IsSystem =
+        clang::SrcMgr::isSystem(Compiler.getPreprocessor().getHeaderSearchInfo().getFileDirFlavor(File));
     SmallString<128> Name(Contents->Filename);
     for (const auto& [From, To] : reverse(Compiler.getCodeGenOpts().DebugPrefixMap)) {
       if (sys::path::replace_path_prefix(Name, From, To))
@@ -85,22 +86,19 @@ void markHeaderFunctions(Module& M, const StringMap<bool>& Headers) {
   }
 }
 
-/// A name that every driver accepts, and that a user can recognise in a profiler.
-std::string entrySymbol(StringRef SourceName, StringRef HostSymbol) {
-  constexpr size_t MaxLength = 64;
-  std::string Symbol;
-  for (const char Each : (SourceName.take_front(MaxLength) + "_").str()) {
-    if (isAlnum(Each) || (!Symbol.empty() && Symbol.back() != '_'))
-      Symbol += isAlnum(Each) ? Each : '_';
-  }
-  if (Symbol.empty() || isDigit(Symbol.front()))
-    Symbol.insert(0, "kernel_");
-  return Symbol + utohexstr(Lo_32(xxh3_64bits(HostSymbol)), /*LowerCase=*/true, /*Width=*/8);
+/// The function that a thunk is for, which it then no longer tells.
+Function* takeCallee(Function& Thunk) {
+  CallBase* Identify =
+      *find_if(collect<CallBase>(Thunk), [](CallBase* Call) { return calleeName(*Call) == names::KernelRecord; });
+  auto* Callee = cast<Function>(Identify->getArgOperand(0)->stripPointerCastsAndAliases());
+  replace(*Identify, nullptr);
+  return Callee;
 }
 
 } // namespace
 
-Unit::Unit(clang::CompilerInstance& Compiler) : Compiler(Compiler), HadTypeTests(Compiler.getCodeGenOpts().WholeProgramVTables) {
+Unit::Unit(clang::CompilerInstance& Compiler)
+    : Compiler(Compiler), HadTypeTests(Compiler.getCodeGenOpts().WholeProgramVTables) {
   clang::CodeGenOptions& Options = Compiler.getCodeGenOpts();
   if (Options.getDebugInfo() == codegenoptions::NoDebugInfo)
     Options.setDebugInfo(codegenoptions::LocTrackingOnly);
@@ -108,20 +106,24 @@ Unit::Unit(clang::CompilerInstance& Compiler) : Compiler(Compiler), HadTypeTests
   Options.LTOUnit = true;
 }
 
-std::unique_ptr<clang::ASTConsumer> Unit::createConsumer() { return createKernelFinder(Compiler, Signatures); }
+std::unique_ptr<clang::ASTConsumer> Unit::createConsumer() { return createKernelFinder(Compiler, Marked); }
 
 std::vector<KernelSource> Unit::annotate(Module& M) {
   adoptMarkers(M);
   markHeaderFunctions(M, classifyHeaders(Compiler));
   std::vector<KernelSource> Kernels;
-  for (format::signature& Signature : std::exchange(Signatures, {})) {
+  for (format::signature& Signature : std::exchange(Marked.Kernels, {})) {
     Function* Thunk = M.getFunction(Signature.symbol);
-    CallBase* Identify = *find_if(collect<CallBase>(*Thunk), [](CallBase* Call) { return calleeName(*Call) == names::KernelRecord; });
-    auto* Kernel = cast<Function>(Identify->getArgOperand(0)->stripPointerCastsAndAliases());
-    replace(*Identify, nullptr);
+    Function* Kernel = takeCallee(*Thunk);
     Thunk->addFnAttr(names::SystemHeaderAttribute);
     Signature.symbol = entrySymbol(Signature.name, Kernel->getName());
     Kernels.push_back({Thunk, std::move(Signature), Kernel});
+  }
+  for (format::host_function& Each : Marked.HostFunctions) {
+    Function* Thunk = M.getFunction(Each.signature.symbol);
+    Each.signature.symbol = takeCallee(*Thunk)->getName();
+    if (!collect<CallBase>(*Thunk).empty())
+      Each.thunk = Thunk->getName();
   }
   removeFromUsedLists(M, [](Constant* Each) {
     const auto* F = dyn_cast<Function>(Each);
@@ -135,15 +137,8 @@ std::vector<KernelSource> Unit::annotate(Module& M) {
 }
 
 void Unit::restore(Module& M) const {
-  if (HadTypeTests)
-    return;
-  // A sanitizer's own tests lead to branches, and stay.
-  for (const StringRef Name : {"llvm.type.test", "llvm.public.type.test"}) {
-    for (CallBase* Test : callsTo(M, Name)) {
-      if (all_of(Test->users(), IsaPred<AssumeInst>))
-        replace(*Test, ConstantInt::getTrue(M.getContext()));
-    }
-  }
+  if (!HadTypeTests)
+    removeTypeTests(M);
 }
 
 } // namespace reach

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "extract/Extractor.h"
+#include "clang/KernelFinder.h"
 
 #include <memory>
 
@@ -22,6 +23,10 @@ public:
 
   /// Turns markers into attributes, says which functions are from headers, and returns the kernels.
   std::vector<KernelSource> annotate(llvm::Module& M);
+  /// Asks, before parsing, for `hostFunctions`.
+  void exportHostFunctions() { Marked.WantsHostFunctions = true; }
+  /// After `annotate`. Their symbols are those of functions in the module.
+  std::vector<format::host_function> hostFunctions() { return std::move(Marked.HostFunctions); }
 
   /// Takes out of the host's module what was emitted only for Reach.
   void restore(llvm::Module& M) const;
@@ -29,7 +34,7 @@ public:
 private:
   clang::CompilerInstance& Compiler;
   bool HadTypeTests;
-  std::vector<format::signature> Signatures; ///< Until `annotate`, each symbol is that of the thunk.
+  MarkedFunctions Marked;
 };
 
 } // namespace reach

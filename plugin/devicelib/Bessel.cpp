@@ -102,7 +102,9 @@ double upwards(int Order, double X, double Zeroth, double Next) {
 } // namespace
 
 #define REACH_BESSEL(T, S, Letter, IsSecondKind)                                                                       \
-  T Letter##n##S(int Order, T X) noexcept { return static_cast<T>(bessel(Order, static_cast<double>(X), IsSecondKind)); } \
+  T Letter##n##S(int Order, T X) noexcept {                                                                            \
+    return static_cast<T>(bessel(Order, static_cast<double>(X), IsSecondKind));                                        \
+  }                                                                                                                    \
   T Letter##0##S(T X) noexcept { return Letter##n##S(0, X); }                                                          \
   T Letter##1##S(T X) noexcept { return Letter##n##S(1, X); }
 

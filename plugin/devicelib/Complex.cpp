@@ -17,11 +17,15 @@ struct Complex {
   [[nodiscard]] bool isLost() const { return __builtin_isnan(Re) && __builtin_isnan(Im); }
   [[nodiscard]] Complex timesI() const { return {-Im, Re}; }
   [[nodiscard]] Complex overI() const { return {Im, -Re}; }
-  [[nodiscard]] Complex times(Complex Other) const { return {(Re * Other.Re) - (Im * Other.Im), (Re * Other.Im) + (Im * Other.Re)}; }
+  [[nodiscard]] Complex times(Complex Other) const {
+    return {(Re * Other.Re) - (Im * Other.Im), (Re * Other.Im) + (Im * Other.Re)};
+  }
 
   /// Where it is infinite, its direction; else itself without NaNs.
   [[nodiscard]] Complex direction() const {
-    const auto Part = [&](T X) { return copysign(isInfinite() ? T(__builtin_isinf(X) ? 1 : 0) : __builtin_isnan(X) ? T{0} : X, X); };
+    const auto Part = [&](T X) {
+      return copysign(isInfinite() ? T(__builtin_isinf(X) ? 1 : 0) : __builtin_isnan(X) ? T{0} : X, X);
+    };
     return {Part(Re), Part(Im)};
   }
 };
@@ -136,7 +140,8 @@ template <class T>
 Complex<T> atanhOf(Complex<T> Z) {
   const T X = fabs(Z.Re);
   const T Distance = hypot(1 - X, Z.Im);
-  return {copysign(log1p(4 * (X / Distance) / Distance) / 4, Z.Re), atan2(2 * Z.Im, ((1 - X) * (1 + X)) - (Z.Im * Z.Im)) / 2};
+  return {copysign(log1p(4 * (X / Distance) / Distance) / 4, Z.Re),
+          atan2(2 * Z.Im, ((1 - X) * (1 + X)) - (Z.Im * Z.Im)) / 2};
 }
 
 template <class T>
@@ -157,7 +162,9 @@ Complex<T> projected(Complex<T> Z) {
   extern "C" {                                                                                                         \
   _Complex T __mul##Letter##c3(T A, T B, T C, T D) noexcept { return toNative(product<T>({A, B}, {C, D})); }           \
   _Complex T __div##Letter##c3(T A, T B, T C, T D) noexcept { return toNative(quotient<T>({A, B}, {C, D})); }          \
-  _Complex T cpow##S(_Complex T Z, _Complex T W) noexcept { return toNative(powOf<T>({__real__ Z, __imag__ Z}, {__real__ W, __imag__ W})); } \
+  _Complex T cpow##S(_Complex T Z, _Complex T W) noexcept {                                                            \
+    return toNative(powOf<T>({__real__ Z, __imag__ Z}, {__real__ W, __imag__ W}));                                     \
+  }                                                                                                                    \
   T cabs##S(_Complex T Z) noexcept { return hypot(__real__ Z, __imag__ Z); }                                           \
   T carg##S(_Complex T Z) noexcept { return atan2(__imag__ Z, __real__ Z); }                                           \
   REACH_COMPLEX(T, S, cproj, projected(Z))                                                                             \

@@ -49,7 +49,8 @@ T neighbour(T X, Direction Towards) {
   // The step is one unit in the last place, which halves just below a power of two.
   const bool Shrinks = (X < Towards) == Parts.IsNegative;
   const int Exponent = Parts.Exponent - (Shrinks && (Parts.Significand << 1U) == 0 ? 1 : 0);
-  const Real Step{RealKind::Finite, X > Towards, (Exponent > Least ? Exponent : Least) - Format.Digits + 1, uint64_t{1} << 63U};
+  const Real Step{RealKind::Finite, X > Towards, (Exponent > Least ? Exponent : Least) - Format.Digits + 1,
+                  uint64_t{1} << 63U};
   return maths::copysign(pack<T>(add<Uint128>(Parts, Step)), X);
 }
 

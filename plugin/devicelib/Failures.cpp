@@ -35,7 +35,8 @@ REACH_ENDS(__cxa_deleted_virtual, abort, "a deleted virtual function was called"
 REACH_ENDS(__chk_fail, abort, "a buffer overflowed")
 REACH_ENDS(__assert_fail, assertion, Condition, const char* Condition, const char*, unsigned, const char*)
 // std::__glibcxx_assert_fail and std::__libcpp_verbose_abort
-REACH_ENDS(_ZSt21__glibcxx_assert_failPKciS0_S0_, assertion, Condition, const char*, int, const char*, const char* Condition)
+REACH_ENDS(_ZSt21__glibcxx_assert_failPKciS0_S0_, assertion, Condition, const char*, int, const char*,
+           const char* Condition)
 REACH_ENDS(_ZNSt3__122__libcpp_verbose_abortEPKcz, assertion, Format, const char* Format, ...)
 
 /// Statics on a device are never destroyed.

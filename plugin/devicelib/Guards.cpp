@@ -34,7 +34,8 @@ uint32_t reach_device_guard_try(Guard* Wanted) {
   uint32_t Seen = __atomic_load_n(&Wanted->State, __ATOMIC_ACQUIRE);
   if ((Seen & Initialised) != 0)
     return Done;
-  if ((Seen & Held) != 0 || !__atomic_compare_exchange_n(&Wanted->State, &Seen, Held, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+  if ((Seen & Held) != 0 ||
+      !__atomic_compare_exchange_n(&Wanted->State, &Seen, Held, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
     return Busy;
   Wanted->Outer = reach_item_guard ? static_cast<int32_t>(reach_item_guard - Wanted) : 0;
   reach_item_guard = Wanted;
@@ -42,7 +43,9 @@ uint32_t reach_device_guard_try(Guard* Wanted) {
 }
 
 /// Keeps the waiting loop's latch from being optimised away.
-[[gnu::noinline]] void reach_device_guard_pause(volatile Guard* Wanted) { __atomic_load_n(&Wanted->State, __ATOMIC_RELAXED); }
+[[gnu::noinline]] void reach_device_guard_pause(volatile Guard* Wanted) {
+  __atomic_load_n(&Wanted->State, __ATOMIC_RELAXED);
+}
 
 void __cxa_guard_release(Guard* Own) noexcept { leave(Own, Initialised); }
 void __cxa_guard_abort(Guard* Own) noexcept { leave(Own, 0); }

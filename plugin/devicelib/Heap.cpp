@@ -27,17 +27,20 @@ Block* firstBlock() { return reinterpret_cast<Block*>(&heap() + 1); }
 uint64_t bytesOf(unsigned SizeClass) { return uint64_t{1} << (SizeClass + SmallestShift); }
 
 uint64_t& listOf(unsigned SizeClass, uint32_t Shard) {
-  return SizeClass < abi::heap::sharded_classes ? heap().small_lists[Shard % abi::heap::shards][SizeClass] : heap().large_lists[SizeClass];
+  return SizeClass < abi::heap::sharded_classes ? heap().small_lists[Shard % abi::heap::shards][SizeClass]
+                                                : heap().large_lists[SizeClass];
 }
 
-/// The upper half of a list's head counts its changes, so that a block that left and came back is not taken for the same.
+/// The upper half of a list's head counts its changes, so that a block that left and came back is not taken for the
+/// same.
 uint64_t nextHead(uint64_t Head, uint32_t Link) { return (((Head >> 32U) + 1) << 32U) | Link; }
 
 Block* pop(uint64_t& List) {
   for (uint64_t Head = __atomic_load_n(&List, __ATOMIC_RELAXED); static_cast<uint32_t>(Head) != 0;) {
     __atomic_thread_fence(__ATOMIC_ACQUIRE);
     Block* Top = firstBlock() + (static_cast<uint32_t>(Head) - 1);
-    if (__atomic_compare_exchange_n(&List, &Head, nextHead(Head, __atomic_load_n(&Top->Next, __ATOMIC_RELAXED)), false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    if (__atomic_compare_exchange_n(&List, &Head, nextHead(Head, __atomic_load_n(&Top->Next, __ATOMIC_RELAXED)), false,
+                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED))
       return Top;
   }
   return nullptr;
@@ -47,7 +50,8 @@ void push(uint64_t& List, Block* Freed) {
   uint64_t Head = __atomic_load_n(&List, __ATOMIC_RELAXED);
   do
     __atomic_store_n(&Freed->Next, static_cast<uint32_t>(Head), __ATOMIC_RELAXED);
-  while (!__atomic_compare_exchange_n(&List, &Head, nextHead(Head, Freed - firstBlock() + 1), false, __ATOMIC_RELEASE, __ATOMIC_RELAXED));
+  while (!__atomic_compare_exchange_n(&List, &Head, nextHead(Head, Freed - firstBlock() + 1), false, __ATOMIC_RELEASE,
+                                      __ATOMIC_RELAXED));
 }
 
 Block* cut(unsigned SizeClass) {
@@ -144,7 +148,9 @@ void* reach_device_allocate_aligned(size_t Bytes, size_t Alignment) noexcept {
 
 // C's functions fail the item rather than return null, since an unchecked null would fault the whole device.
 REACH_AT_CALLER void* malloc(size_t Bytes) noexcept { return orFail(reach_device_allocate(Bytes)); }
-REACH_AT_CALLER void* aligned_alloc(size_t Alignment, size_t Bytes) noexcept { return orFail(reach_device_allocate_aligned(Bytes, Alignment)); }
+REACH_AT_CALLER void* aligned_alloc(size_t Alignment, size_t Bytes) noexcept {
+  return orFail(reach_device_allocate_aligned(Bytes, Alignment));
+}
 REACH_AT_CALLER void* memalign(size_t Alignment, size_t Bytes) noexcept { return aligned_alloc(Alignment, Bytes); }
 REACH_AT_CALLER void free(void* Memory) noexcept {
   if (Memory && !reach_device_release(Memory))

@@ -109,7 +109,9 @@ REACH_SORT(float)
 REACH_SORT(double)
 REACH_SORT(long double)
 
-size_t __hash_memory([[clang::noescape]] const void* Bytes, size_t Length) noexcept { return __murmur2_or_cityhash<size_t>()(Bytes, Length); }
+size_t __hash_memory([[clang::noescape]] const void* Bytes, size_t Length) noexcept {
+  return __murmur2_or_cityhash<size_t>()(Bytes, Length);
+}
 
 size_t __next_prime(size_t Least) {
   for (size_t Candidate = Least == 1 ? 2 : Least;; ++Candidate) {

@@ -16,13 +16,21 @@ bool _Sp_make_shared_tag::_S_eq(const type_info& Type) noexcept { return &Type =
 // The headers add to a float in a compare-and-swap loop, but GPUs have an instruction for it.
 #define REACH_ATOMIC_ADDITION(T)                                                                                       \
   template <>                                                                                                          \
-  T __atomic_impl::__fetch_add_flt(T* Sum, T Value, memory_order Order) noexcept { return __atomic_fetch_add(Sum, Value, static_cast<int>(Order)); } \
+  T __atomic_impl::__fetch_add_flt(T* Sum, T Value, memory_order Order) noexcept {                                     \
+    return __atomic_fetch_add(Sum, Value, static_cast<int>(Order));                                                    \
+  }                                                                                                                    \
   template <>                                                                                                          \
-  T __atomic_impl::__fetch_sub_flt(T* Sum, T Value, memory_order Order) noexcept { return __fetch_add_flt(Sum, -Value, Order); } \
+  T __atomic_impl::__fetch_sub_flt(T* Sum, T Value, memory_order Order) noexcept {                                     \
+    return __fetch_add_flt(Sum, -Value, Order);                                                                        \
+  }                                                                                                                    \
   template <>                                                                                                          \
-  T __atomic_impl::__add_fetch_flt(T* Sum, T Value) noexcept { return __fetch_add_flt(Sum, Value, memory_order_relaxed) + Value; } \
+  T __atomic_impl::__add_fetch_flt(T* Sum, T Value) noexcept {                                                         \
+    return __fetch_add_flt(Sum, Value, memory_order_relaxed) + Value;                                                  \
+  }                                                                                                                    \
   template <>                                                                                                          \
-  T __atomic_impl::__sub_fetch_flt(T* Sum, T Value) noexcept { return __add_fetch_flt(Sum, -Value); }
+  T __atomic_impl::__sub_fetch_flt(T* Sum, T Value) noexcept {                                                         \
+    return __add_fetch_flt(Sum, -Value);                                                                               \
+  }
 
 REACH_ATOMIC_ADDITION(float)
 REACH_ATOMIC_ADDITION(double)

@@ -38,7 +38,8 @@ pair<bool, size_t> _Prime_rehash_policy::_M_need_rehash(size_t Buckets, size_t E
   constexpr size_t FirstCapacity = 11;
   if (Elements + Added <= _M_next_resize)
     return {false, 0};
-  const double Needed = static_cast<double>(max(Elements + Added, _M_next_resize != 0 ? 0 : FirstCapacity)) / _M_max_load_factor;
+  const double Needed =
+      static_cast<double>(max(Elements + Added, _M_next_resize != 0 ? 0 : FirstCapacity)) / _M_max_load_factor;
   if (Needed >= static_cast<double>(Buckets))
     return {true, _M_next_bkt(max(static_cast<size_t>(Needed) + 1, Buckets * _S_growth_factor))};
   _M_next_resize = static_cast<size_t>(static_cast<double>(Buckets) * _M_max_load_factor);

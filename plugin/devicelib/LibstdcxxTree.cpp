@@ -86,7 +86,8 @@ Node* _Rb_tree_decrement(Node* From) noexcept {
 }
 const Node* _Rb_tree_decrement(const Node* From) noexcept { return _Rb_tree_decrement(const_cast<Node*>(From)); }
 
-[[gnu::noinline]] void _Rb_tree_insert_and_rebalance(const bool IsLeft, Node* New, Node* Parent, Node& Header) noexcept {
+[[gnu::noinline]] void _Rb_tree_insert_and_rebalance(const bool IsLeft, Node* New, Node* Parent,
+                                                     Node& Header) noexcept {
   *New = {_S_red, Parent, nullptr, nullptr};
   if (Parent == &Header) {
     Header._M_parent = Header._M_left = Header._M_right = New;

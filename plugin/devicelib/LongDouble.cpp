@@ -17,7 +17,9 @@ constexpr Long Huge = 0x1p500L;
 double narrow(Long X) { return static_cast<double>(X); }
 
 /// Extends a function of double with its slope, so that rounding the argument costs nothing.
-Long withSlope(Long X, double Value, double Slope) { return __builtin_isfinite(Value) ? Value + ((X - narrow(X)) * Slope) : Value; }
+Long withSlope(Long X, double Value, double Slope) {
+  return __builtin_isfinite(Value) ? Value + ((X - narrow(X)) * Slope) : Value;
+}
 
 Long logarithm(Long X, Long OfTwo, Long OfE) {
   Real Parts = unpack(X);
@@ -148,8 +150,12 @@ Long acosl(Long X) noexcept { return atan2l(sqrt((1 - X) * (1 + X)), X); }
 Long sinhl(Long X) noexcept { return fabs(X) < 1 ? (expm1l(X) - expm1l(-X)) / 2 : expl(X - Ln2) - expl(-X - Ln2); }
 Long coshl(Long X) noexcept { return (expl(X) / 2) + (expl(-X) / 2); }
 Long tanhl(Long X) noexcept { return fabs(X) < Tiny ? X : __builtin_tanh(narrow(X)); }
-Long asinhl(Long X) noexcept { return fabs(X) < Tiny ? X : fabs(X) > Huge ? copysign(logl(fabs(X)) + Ln2, X) : asinh(narrow(X)); }
-Long acoshl(Long X) noexcept { return X > Huge ? logl(X) + Ln2 : X < 1 ? NotANumber<Long> : log1pl(X - 1 + sqrt((X - 1) * (X + 1))); }
+Long asinhl(Long X) noexcept {
+  return fabs(X) < Tiny ? X : fabs(X) > Huge ? copysign(logl(fabs(X)) + Ln2, X) : asinh(narrow(X));
+}
+Long acoshl(Long X) noexcept {
+  return X > Huge ? logl(X) + Ln2 : X < 1 ? NotANumber<Long> : log1pl(X - 1 + sqrt((X - 1) * (X + 1)));
+}
 Long atanhl(Long X) noexcept { return (log1pl(X) - log1pl(-X)) / 2; }
 
 Long erfl(Long X) noexcept { return fabs(X) < Tiny ? X * (2 / sqrt(Pi<Long>)) : __builtin_erf(narrow(X)); }

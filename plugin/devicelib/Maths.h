@@ -4,7 +4,8 @@
 #include "Real.h"
 
 /// Expands `Define(Type, Suffix, ...)` for each type.
-#define REACH_FOR_EACH_REAL(Define, ...) Define(float, f, __VA_ARGS__) Define(double, , __VA_ARGS__) Define(long double, l, __VA_ARGS__)
+#define REACH_FOR_EACH_REAL(Define, ...)                                                                               \
+  Define(float, f, __VA_ARGS__) Define(double, , __VA_ARGS__) Define(long double, l, __VA_ARGS__)
 
 namespace reach {
 

@@ -107,7 +107,9 @@ REACH_AT_CALLER int vprintf(const char* Format, va_list Arguments) {
 REACH_PRINTS(printf, const char* Format)
 REACH_PRINTS(__printf_chk, int /*Level*/, const char* Format)
 
-REACH_AT_CALLER int __vprintf_chk(int /*Level*/, const char* Format, va_list Arguments) { return vprintf(Format, Arguments); }
+REACH_AT_CALLER int __vprintf_chk(int /*Level*/, const char* Format, va_list Arguments) {
+  return vprintf(Format, Arguments);
+}
 REACH_AT_CALLER int puts(const char* Text) { return printprintf("%s\n", Text); }
 REACH_AT_CALLER int putchar(int Character) { return printprintf("%c", Character) + Character; }
 }

@@ -17,7 +17,9 @@ struct RealFormat {
 
 constexpr RealFormat Extended{15, 64};
 template <class T>
-constexpr RealFormat FormatOf = sizeof(T) == 4 ? RealFormat{8, 24} : sizeof(T) == 8 ? RealFormat{11, 53} : Extended;
+constexpr RealFormat FormatOf = sizeof(T) == 4   ? RealFormat{8, 24}
+                                : sizeof(T) == 8 ? RealFormat{11, 53}
+                                                 : Extended;
 
 enum class RealKind : uint8_t { Zero, Finite, Infinite, NotANumber };
 
@@ -36,7 +38,8 @@ inline Real makeReal(bool IsNegative, Uint128 Magnitude, int Scale) {
     return {RealKind::Zero, IsNegative};
   const int Zeroes = __builtin_clzg(Magnitude);
   Magnitude <<= Zeroes;
-  return {RealKind::Finite, IsNegative, Scale + 127 - Zeroes, static_cast<uint64_t>(Magnitude >> 64U), static_cast<uint64_t>(Magnitude)};
+  return {RealKind::Finite, IsNegative, Scale + 127 - Zeroes, static_cast<uint64_t>(Magnitude >> 64U),
+          static_cast<uint64_t>(Magnitude)};
 }
 
 inline Real unpack(Uint128 Bits, RealFormat Format) {
@@ -110,7 +113,8 @@ Real add(Real X, Real Y) {
   constexpr int Extra = (8 * sizeof(Wide)) - 128;
   const int Exponent = X.Exponent > Y.Exponent ? X.Exponent : Y.Exponent;
   const auto Aligned = [&](const Real& Each) {
-    return shiftRightSticky(static_cast<Wide>((Uint128{Each.Significand} << 64U) | Each.Excess) << Extra, Exponent - Each.Exponent + 1);
+    return shiftRightSticky(static_cast<Wide>((Uint128{Each.Significand} << 64U) | Each.Excess) << Extra,
+                            Exponent - Each.Exponent + 1);
   };
   const Wide Left = Aligned(X);
   const Wide Right = Aligned(Y);
@@ -119,14 +123,16 @@ Real add(Real X, Real Y) {
     return {};
   const int Zeroes = __builtin_clzg(Sum);
   Sum = shiftRightSticky(static_cast<Wide>(Sum << Zeroes), Extra);
-  return {RealKind::Finite, Left > Right ? X.IsNegative : Y.IsNegative, Exponent + 1 - Zeroes, static_cast<uint64_t>(Sum >> 64U), static_cast<uint64_t>(Sum)};
+  return {RealKind::Finite, Left > Right ? X.IsNegative : Y.IsNegative, Exponent + 1 - Zeroes,
+          static_cast<uint64_t>(Sum >> 64U), static_cast<uint64_t>(Sum)};
 }
 
 /// The exact product of two that are not NaN.
 inline Real multiply(Real X, Real Y) {
   const bool IsNegative = X.IsNegative != Y.IsNegative;
   if (X.Kind == RealKind::Infinite || Y.Kind == RealKind::Infinite)
-    return X.Kind == RealKind::Zero || Y.Kind == RealKind::Zero ? Real{RealKind::NotANumber, true} : Real{RealKind::Infinite, IsNegative};
+    return X.Kind == RealKind::Zero || Y.Kind == RealKind::Zero ? Real{RealKind::NotANumber, true}
+                                                                : Real{RealKind::Infinite, IsNegative};
   return makeReal(IsNegative, Uint128{X.Significand} * Y.Significand, X.Exponent + Y.Exponent - 126);
 }
 

@@ -64,7 +64,8 @@ public:
   /// The digit for 10^Place.
   [[gnu::noinline, nodiscard]] char digit(int Place) const {
     const int Index = Place - Scale;
-    return static_cast<char>('0' + (Index < 0 || Index / 9 >= Count ? 0 : Limbs[Index / 9] / powerOfTen(Index % 9) % 10));
+    return static_cast<char>('0' +
+                             (Index < 0 || Index / 9 >= Count ? 0 : Limbs[Index / 9] / powerOfTen(Index % 9) % 10));
   }
 
   [[nodiscard]] int highestPlace() const {
@@ -219,7 +220,8 @@ void readValue(Field& Spec, format::printf_argument Kind, va_list Arguments) {
     Spec.Value = Kind == real ? unpack(va_arg(Arguments, double)) : unpack(va_arg(Arguments, Uint128), Extended);
     Spec.Sign = Spec.Value.IsNegative ? '-' : Spec.Sign;
     if (Spec.Value.Kind >= RealKind::Infinite) {
-      Spec.Text = Spec.Value.Kind == RealKind::Infinite ? (Spec.isUpper() ? "INF" : "inf") : (Spec.isUpper() ? "NAN" : "nan");
+      Spec.Text =
+          Spec.Value.Kind == RealKind::Infinite ? (Spec.isUpper() ? "INF" : "inf") : (Spec.isUpper() ? "NAN" : "nan");
       Spec.Precision = -1;
     }
     return;
@@ -282,8 +284,11 @@ extern "C" {
   return static_cast<int>(Out.Length);
 }
 
-int vsprintf(char* To, const char* Format, va_list Arguments) noexcept { return vsnprintf(To, SIZE_MAX, Format, Arguments); }
-int __vsnprintf_chk(char* To, size_t Room, int /*Level*/, size_t /*Size*/, const char* Format, va_list Arguments) noexcept {
+int vsprintf(char* To, const char* Format, va_list Arguments) noexcept {
+  return vsnprintf(To, SIZE_MAX, Format, Arguments);
+}
+int __vsnprintf_chk(char* To, size_t Room, int /*Level*/, size_t /*Size*/, const char* Format,
+                    va_list Arguments) noexcept {
   return vsnprintf(To, Room, Format, Arguments);
 }
 

@@ -28,7 +28,8 @@ Bits apply(Bits Left, Bits Right, Operation Compute) {
 Real divide(Real X, Real Y) {
   const bool IsNegative = X.IsNegative != Y.IsNegative;
   if (X.Kind != RealKind::Finite || Y.Kind != RealKind::Finite)
-    return X.Kind == Y.Kind ? Real{RealKind::NotANumber, true} : Real{X.Kind > Y.Kind ? RealKind::Infinite : RealKind::Zero, IsNegative};
+    return X.Kind == Y.Kind ? Real{RealKind::NotANumber, true}
+                            : Real{X.Kind > Y.Kind ? RealKind::Infinite : RealKind::Zero, IsNegative};
   constexpr int Steps = 67;
   Uint128 Rest = X.Significand;
   Uint128 Quotient = 0;
@@ -65,10 +66,16 @@ Real squareRoot(Real X) {
 
 extern "C" {
 
-[[gnu::noinline]] Bits reach_device_extended_fadd(Bits X, Bits Y) { return apply(X, Y, [](Real Left, Real Right) { return add<Uint128>(Left, Right); }); }
+[[gnu::noinline]] Bits reach_device_extended_fadd(Bits X, Bits Y) {
+  return apply(X, Y, [](Real Left, Real Right) { return add<Uint128>(Left, Right); });
+}
 Bits reach_device_extended_fsub(Bits X, Bits Y) { return reach_device_extended_fadd(X, {Y.Low, Y.High ^ 0x8000U}); }
-[[gnu::noinline]] Bits reach_device_extended_fmul(Bits X, Bits Y) { return apply(X, Y, [](Real Left, Real Right) { return multiply(Left, Right); }); }
-[[gnu::noinline]] Bits reach_device_extended_fdiv(Bits X, Bits Y) { return apply(X, Y, [](Real Left, Real Right) { return divide(Left, Right); }); }
+[[gnu::noinline]] Bits reach_device_extended_fmul(Bits X, Bits Y) {
+  return apply(X, Y, [](Real Left, Real Right) { return multiply(Left, Right); });
+}
+[[gnu::noinline]] Bits reach_device_extended_fdiv(Bits X, Bits Y) {
+  return apply(X, Y, [](Real Left, Real Right) { return divide(Left, Right); });
+}
 [[gnu::noinline]] Bits reach_device_extended_sqrt(Bits X) { return toBits(squareRoot(X.real())); }
 
 /// The bit of an fcmp predicate for the outcome.
@@ -88,7 +95,10 @@ uint32_t reach_device_extended_class(Bits X) {
   const Real Value = X.real();
   if (Value.Kind == RealKind::NotANumber)
     return (X.Low >> 62U & 1U) != 0 ? 2 : 1;
-  const int Step = Value.Kind == RealKind::Zero ? 0 : Value.Kind == RealKind::Infinite ? 3 : (X.High & 0x7FFFU) == 0 ? 1 : 2;
+  const int Step = Value.Kind == RealKind::Zero       ? 0
+                   : Value.Kind == RealKind::Infinite ? 3
+                   : (X.High & 0x7FFFU) == 0          ? 1
+                                                      : 2;
   return Value.IsNegative ? 0x20U >> Step : 0x40U << Step;
 }
 
@@ -98,7 +108,9 @@ uint32_t reach_device_extended_class(Bits X) {
 [[gnu::noinline]] uint64_t reach_device_double_narrow(double X, int ExponentBits, int FractionBits) {
   return static_cast<uint64_t>(pack(unpack(X), {ExponentBits, FractionBits + 1}));
 }
-double reach_device_extended_to_double(Bits X) { return __builtin_bit_cast(double, reach_device_extended_narrow(X, 11, 52)); }
+double reach_device_extended_to_double(Bits X) {
+  return __builtin_bit_cast(double, reach_device_extended_narrow(X, 11, 52));
+}
 [[gnu::noinline]] Bits reach_device_double_to_extended(double X) { return toBits(unpack(X)); }
 [[gnu::noinline]] float reach_device_half_to_float(uint32_t X) { return pack<float>(unpack(X, {5, 11})); }
 

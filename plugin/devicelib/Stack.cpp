@@ -1,5 +1,5 @@
-// The stack for recursion and for arrays of run-time size. It starts in private memory and goes on in ever larger chunks
-// of the heap, which the item keeps until it ends.
+// The stack for recursion and for arrays of run-time size. It starts in private memory and goes on in ever larger
+// chunks of the heap, which the item keeps until it ends.
 #include "Support.h"
 
 using namespace reach;
@@ -74,7 +74,8 @@ void reach_device_stack_end() {
 REACH_AT_CALLER void* reach_device_stack_top() { return reach_item_stack_top; }
 
 REACH_AT_CALLER void reach_device_stack_restore(void* Top) {
-  while (reinterpret_cast<uintptr_t>(Top) - reinterpret_cast<uintptr_t>(reach_item_stack_chunk) > reach_item_stack_chunk->Bytes)
+  while (reinterpret_cast<uintptr_t>(Top) - reinterpret_cast<uintptr_t>(reach_item_stack_chunk) >
+         reach_item_stack_chunk->Bytes)
     reach_item_stack_chunk = reach_item_stack_chunk->Below;
   reach_item_stack_top = static_cast<char*>(Top);
 }

@@ -39,7 +39,8 @@ unsigned long parseInteger(const char* Text, const char** End, unsigned Base, bo
   unsigned long Value = 0;
   bool Overflowed = false;
   for (; digitValue(*At) < Base; Text = ++At)
-    Overflowed = Overflowed || __builtin_mul_overflow(Value, Base, &Value) || __builtin_add_overflow(Value, digitValue(*At), &Value);
+    Overflowed = Overflowed || __builtin_mul_overflow(Value, Base, &Value) ||
+                 __builtin_add_overflow(Value, digitValue(*At), &Value);
   if (End)
     *End = Text;
   if (!Overflowed && Value <= Limit)
@@ -80,9 +81,13 @@ Division<int> div(int X, int Y) noexcept { return {X / Y, X % Y}; }
 Division<long> ldiv(long X, long Y) noexcept { return {X / Y, X % Y}; }
 Division<long> lldiv(long X, long Y) noexcept { return ldiv(X, Y); }
 
-unsigned long strtoul(const char* Text, const char** End, int Base) noexcept { return parseInteger(Text, End, Base, false); }
+unsigned long strtoul(const char* Text, const char** End, int Base) noexcept {
+  return parseInteger(Text, End, Base, false);
+}
 unsigned long strtoull(const char* Text, const char** End, int Base) noexcept { return strtoul(Text, End, Base); }
-long strtol(const char* Text, const char** End, int Base) noexcept { return static_cast<long>(parseInteger(Text, End, Base, true)); }
+long strtol(const char* Text, const char** End, int Base) noexcept {
+  return static_cast<long>(parseInteger(Text, End, Base, true));
+}
 long strtoll(const char* Text, const char** End, int Base) noexcept { return strtol(Text, End, Base); }
 long atol(const char* Text) noexcept { return strtol(Text, nullptr, 10); }
 long atoll(const char* Text) noexcept { return atol(Text); }

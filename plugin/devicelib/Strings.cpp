@@ -56,7 +56,9 @@ int toupper(int C) noexcept { return islower(C) != 0 ? C - 'a' + 'A' : C; }
 void* memcpy(void* To, const void* From, size_t Bytes) noexcept { return __builtin_memcpy(To, From, Bytes); }
 void* memmove(void* To, const void* From, size_t Bytes) noexcept { return __builtin_memmove(To, From, Bytes); }
 void* memset(void* To, int Byte, size_t Bytes) noexcept { return __builtin_memset(To, Byte, Bytes); }
-void* mempcpy(void* To, const void* From, size_t Bytes) noexcept { return static_cast<char*>(memcpy(To, From, Bytes)) + Bytes; }
+void* mempcpy(void* To, const void* From, size_t Bytes) noexcept {
+  return static_cast<char*>(memcpy(To, From, Bytes)) + Bytes;
+}
 void bzero(void* To, size_t Bytes) noexcept { memset(To, 0, Bytes); }
 
 int memcmp(const void* Left, const void* Right, size_t Bytes) noexcept {
@@ -96,15 +98,21 @@ size_t strnlen(const char* Text, size_t Limit) noexcept { return boundedLength(T
 size_t strlen(const char* Text) noexcept { return boundedLength(Text, SIZE_MAX); }
 size_t wcslen(const wchar_t* Text) noexcept { return boundedLength(Text, SIZE_MAX); }
 
-int strncmp(const char* Left, const char* Right, size_t Limit) noexcept { return compareText(Left, Right, Limit, [](int C) { return C; }); }
-int strncasecmp(const char* Left, const char* Right, size_t Limit) noexcept { return compareText(Left, Right, Limit, [](int C) { return tolower(C); }); }
+int strncmp(const char* Left, const char* Right, size_t Limit) noexcept {
+  return compareText(Left, Right, Limit, [](int C) { return C; });
+}
+int strncasecmp(const char* Left, const char* Right, size_t Limit) noexcept {
+  return compareText(Left, Right, Limit, [](int C) { return tolower(C); });
+}
 int strcmp(const char* Left, const char* Right) noexcept { return strncmp(Left, Right, SIZE_MAX); }
 int strcoll(const char* Left, const char* Right) noexcept { return strcmp(Left, Right); }
 int strcasecmp(const char* Left, const char* Right) noexcept { return strncasecmp(Left, Right, SIZE_MAX); }
 
 const void* strchr(const char* Text, int Wanted) noexcept { return memchr(Text, Wanted, strlen(Text) + 1); }
 const void* strrchr(const char* Text, int Wanted) noexcept { return memrchr(Text, Wanted, strlen(Text) + 1); }
-const void* strstr(const char* Text, const char* Wanted) noexcept { return memmem(Text, strlen(Text), Wanted, strlen(Wanted)); }
+const void* strstr(const char* Text, const char* Wanted) noexcept {
+  return memmem(Text, strlen(Text), Wanted, strlen(Wanted));
+}
 
 size_t strspn(const char* Text, const char* Set) noexcept {
   size_t Length = 0;
@@ -139,7 +147,9 @@ char* strtok_r(char* Text, const char* Separators, char** Rest) noexcept {
 extern char* reach_item_tokens;
 char* strtok(char* Text, const char* Separators) noexcept { return strtok_r(Text, Separators, &reach_item_tokens); }
 
-char* stpcpy(char* To, const char* From) noexcept { return static_cast<char*>(mempcpy(To, From, strlen(From) + 1)) - 1; }
+char* stpcpy(char* To, const char* From) noexcept {
+  return static_cast<char*>(mempcpy(To, From, strlen(From) + 1)) - 1;
+}
 char* strcpy(char* To, const char* From) noexcept { return static_cast<char*>(memcpy(To, From, strlen(From) + 1)); }
 
 char* strncpy(char* To, const char* From, size_t Room) noexcept {
@@ -162,16 +172,32 @@ REACH_AT_CALLER char* strndup(const char* Text, size_t Limit) noexcept {
 REACH_AT_CALLER char* strdup(const char* Text) noexcept { return strndup(Text, SIZE_MAX); }
 
 // What _FORTIFY_SOURCE calls.
-REACH_AT_CALLER void* __memcpy_chk(void* To, const void* From, size_t Bytes, size_t Room) noexcept { return memcpy(To, From, checked(Bytes, Room)); }
-REACH_AT_CALLER void* __mempcpy_chk(void* To, const void* From, size_t Bytes, size_t Room) noexcept { return mempcpy(To, From, checked(Bytes, Room)); }
-REACH_AT_CALLER void* __memmove_chk(void* To, const void* From, size_t Bytes, size_t Room) noexcept { return memmove(To, From, checked(Bytes, Room)); }
-REACH_AT_CALLER void* __memset_chk(void* To, int Byte, size_t Bytes, size_t Room) noexcept { return memset(To, Byte, checked(Bytes, Room)); }
-REACH_AT_CALLER char* __strncpy_chk(char* To, const char* From, size_t Bytes, size_t Room) noexcept { return strncpy(To, From, checked(Bytes, Room)); }
-REACH_AT_CALLER char* __strcpy_chk(char* To, const char* From, size_t Room) noexcept { return __strncpy_chk(To, From, strlen(From) + 1, Room); }
-REACH_AT_CALLER char* __stpcpy_chk(char* To, const char* From, size_t Room) noexcept { return __strcpy_chk(To, From, Room) + strlen(From); }
+REACH_AT_CALLER void* __memcpy_chk(void* To, const void* From, size_t Bytes, size_t Room) noexcept {
+  return memcpy(To, From, checked(Bytes, Room));
+}
+REACH_AT_CALLER void* __mempcpy_chk(void* To, const void* From, size_t Bytes, size_t Room) noexcept {
+  return mempcpy(To, From, checked(Bytes, Room));
+}
+REACH_AT_CALLER void* __memmove_chk(void* To, const void* From, size_t Bytes, size_t Room) noexcept {
+  return memmove(To, From, checked(Bytes, Room));
+}
+REACH_AT_CALLER void* __memset_chk(void* To, int Byte, size_t Bytes, size_t Room) noexcept {
+  return memset(To, Byte, checked(Bytes, Room));
+}
+REACH_AT_CALLER char* __strncpy_chk(char* To, const char* From, size_t Bytes, size_t Room) noexcept {
+  return strncpy(To, From, checked(Bytes, Room));
+}
+REACH_AT_CALLER char* __strcpy_chk(char* To, const char* From, size_t Room) noexcept {
+  return __strncpy_chk(To, From, strlen(From) + 1, Room);
+}
+REACH_AT_CALLER char* __stpcpy_chk(char* To, const char* From, size_t Room) noexcept {
+  return __strcpy_chk(To, From, Room) + strlen(From);
+}
 REACH_AT_CALLER char* __strncat_chk(char* To, const char* From, size_t Limit, size_t Room) noexcept {
   checked(strlen(To) + strnlen(From, Limit) + 1, Room);
   return strncat(To, From, Limit);
 }
-REACH_AT_CALLER char* __strcat_chk(char* To, const char* From, size_t Room) noexcept { return __strncat_chk(To, From, SIZE_MAX, Room); }
+REACH_AT_CALLER char* __strcat_chk(char* To, const char* From, size_t Room) noexcept {
+  return __strncat_chk(To, From, SIZE_MAX, Room);
+}
 }

@@ -23,7 +23,8 @@ bool couldBeCalledBy(const Function& F, const CallBase& Call) {
   if (F.getFunctionType() != Call.getFunctionType())
     return false;
   return all_of(seq(F.arg_size()), [&](unsigned Index) {
-    return F.hasParamAttribute(Index, Attribute::StructRet) == Call.getAttributes().hasParamAttr(Index, Attribute::StructRet);
+    return F.hasParamAttribute(Index, Attribute::StructRet) ==
+           Call.getAttributes().hasParamAttr(Index, Attribute::StructRet);
   });
 }
 
@@ -78,10 +79,12 @@ void Dispatcher::lowerVtableDataLoad(LoadInst& Load) {
   if (!Vtable || !Step->accumulateConstantOffset(Load.getDataLayout(), Offset) || !Offset.isNegative() ||
       !(Load.getType()->isPointerTy() || Load.getType()->isIntegerTy(64)))
     return;
-  // Clang reloads a variable for each use, so only its own code moves the very pointer that it found the vtable through.
+  // Clang reloads a variable for each use, so only its own code moves the very pointer that it found the vtable
+  // through.
   Value* Object = Vtable->getPointerOperand();
   const auto MovesObject = [&](User* Each) {
-    auto* Move = dyn_cast<GetElementPtrInst>(Each->hasOneUser() && isa<BinaryOperator>(Each) ? Each->user_back() : Each);
+    auto* Move =
+        dyn_cast<GetElementPtrInst>(Each->hasOneUser() && isa<BinaryOperator>(Each) ? Each->user_back() : Each);
     return Move && Move->getPointerOperand() == Object;
   };
   const bool IsCertain = isTaggedAsVtablePointer(*Vtable).value_or(any_of(Load.users(), MovesObject));
@@ -169,7 +172,8 @@ void Dispatcher::lowerIndirectCall(CallBase& Call) {
   BasicBlock* Test = Call.getParent();
   BasicBlock* Original = Test->splitBasicBlock(&Call);
   auto* Invoke = dyn_cast<InvokeInst>(&Call);
-  BasicBlock* Join = Invoke ? SplitEdge(Original, Invoke->getNormalDest()) : Original->splitBasicBlock(Call.getNextNode());
+  BasicBlock* Join =
+      Invoke ? SplitEdge(Original, Invoke->getNormalDest()) : Original->splitBasicBlock(Call.getNextNode());
   Test->getTerminator()->eraseFromParent();
 
   Builder B(Join, Join->begin());

@@ -4,11 +4,26 @@
 #include "legalize/Legalize.h"
 #include "support/IR.h"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/xxhash.h>
+
 #include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
 
 namespace reach {
+
+std::string entrySymbol(StringRef SourceName, StringRef HostSymbol) {
+  constexpr size_t MaxLength = 64;
+  std::string Symbol;
+  for (const char Each : (SourceName.take_front(MaxLength) + "_").str()) {
+    if (isAlnum(Each) || (!Symbol.empty() && Symbol.back() != '_'))
+      Symbol += isAlnum(Each) ? Each : '_';
+  }
+  if (Symbol.empty() || isDigit(Symbol.front()))
+    Symbol.insert(0, "kernel_");
+  return Symbol + utohexstr(Lo_32(xxh3_64bits(HostSymbol)), /*LowerCase=*/true, /*Width=*/8);
+}
 
 Function& Extractor::addKernel(const KernelSource& Kernel) {
   Builder B(Device.getContext());

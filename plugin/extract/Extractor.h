@@ -11,7 +11,11 @@ struct KernelSource {
   llvm::Function* Thunk = nullptr;
   format::signature Signature;
   llvm::Function* Kernel = nullptr; ///< The host's copy of it, if that is known.
+  bool IsFunction = false;          ///< It is the body of a reach::function, to be inlined into other kernels.
 };
+
+/// A name for an entry point that every driver accepts, and that a user can recognise in a profiler.
+std::string entrySymbol(llvm::StringRef SourceName, llvm::StringRef HostSymbol);
 
 /// Fills a device module with what its functions reach, free of everything that is only about the host.
 class Extractor {

@@ -109,6 +109,10 @@ void describeBuiltin(Function& F) {
     const unsigned Bits = F.getReturnType()->getIntegerBitWidth();
     F.addRangeRetAttr(ConstantRange(APInt(Bits, First), APInt(Bits, Last + 1)));
   };
+  if (Name == names::CallFunction) {
+    F.setConvergent();
+    return;
+  }
   if (Name == names::Barrier || Name == names::Shuffle || Name == names::Ballot) {
     F.setConvergent();
     F.setWillReturn();
@@ -138,6 +142,11 @@ void removeHostResidue(Function& F) {
       cleanIntrinsic(*Intrinsic);
     } else if (calleeName(*Call).starts_with("__ubsan_handle_")) {
       removeSanitizerCheck(*Call);
+    } else if (calleeName(*Call) == "__asan_load_cxx_array_cookie") {
+      replace(*Call, Builder(Call).CreateLoad(Call->getType(), Call->getArgOperand(0)));
+    } else if (Call->getType()->isVoidTy() &&
+               (calleeName(*Call).starts_with("__asan_") || calleeName(*Call).starts_with("__sanitizer_"))) {
+      replace(*Call, nullptr);
     } else {
       Call->setAttributes(withPortableAttributes(F.getContext(), Call->getAttributes()));
       Call->setCallingConv(CallingConv::C);

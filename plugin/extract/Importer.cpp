@@ -75,7 +75,8 @@ Constant* Importer::address(GlobalValue& Global, uint64_t Offset) {
                                       GlobalValue::ExternalLinkage, nullptr, "address." + Symbol);
     Marker->addAttribute(names::AddressAttribute, Symbol);
     Marker->addAttribute(names::OffsetAttribute, std::to_string(Offset));
-    Marker->setAlignment(Align(isa<Function>(Definition) ? cast<Function>(Definition).getAlign().valueOrOne() : Align(8)));
+    Marker->setAlignment(
+        Align(isa<Function>(Definition) ? cast<Function>(Definition).getAlign().valueOrOne() : Align(8)));
     Address = Marker;
   }
   Addresses[{&Definition, Offset}] = Address;
@@ -178,7 +179,8 @@ Function* Importer::cloneNext() {
   finishInitializers();
   if (PendingBodies.empty()) {
     for (Function& Declared : Device) {
-      GlobalValue* Own = Declared.isDeclaration() && !Declared.use_empty() ? Source.findInLibrary(Declared.getName()) : nullptr;
+      GlobalValue* Own =
+          Declared.isDeclaration() && !Declared.use_empty() ? Source.findInLibrary(Declared.getName()) : nullptr;
       auto* Definition = Own ? dyn_cast<Function>(&Source.resolve(*Own)) : nullptr;
       if (!Definition || Definition->getFunctionType() != Declared.getFunctionType())
         continue;

@@ -18,6 +18,34 @@ std::string pathOf(const DIFile& File) {
   return std::string(Path);
 }
 
+void finishLineTables(Module& Device) {
+  if (Device.debug_compile_units().empty()) {
+    StripDebugInfo(Device);
+    return;
+  }
+  // A backend emits lines only for a function that is described itself, which those that Reach made are not.
+  DICompileUnit* Unit = *Device.debug_compile_units_begin();
+  DIBuilder Builder(Device, true, Unit);
+  for (Function* F : definitions(Device)) {
+    if (F->getSubprogram())
+      continue;
+    DISubprogram* Own =
+        Builder.createFunction(Unit->getFile(), F->getName(), "", Unit->getFile(), 0,
+                               Builder.createSubroutineType(Builder.getOrCreateTypeArray({})), 0,
+                               DINode::FlagArtificial, DISubprogram::SPFlagDefinition | DISubprogram::SPFlagOptimized);
+    Builder.finalizeSubprogram(Own);
+    F->setSubprogram(Own);
+    DILocation* Start = DILocation::get(F->getContext(), 0, 0, Own);
+    DenseMap<const MDNode*, MDNode*> Chains;
+    for (Instruction& I : instructions(*F)) {
+      const DebugLoc Old = I.getDebugLoc();
+      I.setDebugLoc(Old ? DILocation::get(F->getContext(), Old.getLine(), Old.getCol(), Old.getScope(),
+                                          DebugLoc::appendInlinedAt(Old, Start, F->getContext(), Chains))
+                        : Start);
+    }
+  }
+}
+
 void LineTables::adopt(const Function& Source, Function& Clone) {
   const DISubprogram* Old = Source.getSubprogram();
   if (!Old) {
@@ -34,18 +62,18 @@ void LineTables::adopt(const Function& Source, Function& Clone) {
     return Builder.createFile(pathOf(*File), "");
   };
   if (!Unit) {
-    Unit = Builder.createCompileUnit(dwarf::DW_LANG_C_plus_plus_14, FileOf(OldUnit->getFile()), "Reach", true, "", 0, "",
-                                     IsEmitted ? DICompileUnit::LineTablesOnly : DICompileUnit::NoDebug);
+    Unit = Builder.createCompileUnit(dwarf::DW_LANG_C_plus_plus_14, FileOf(OldUnit->getFile()), "Reach", true, "", 0,
+                                     "", IsEmitted ? DICompileUnit::LineTablesOnly : DICompileUnit::NoDebug);
     if (!Device.getModuleFlag("Debug Info Version"))
       Device.addModuleFlag(Module::Warning, "Debug Info Version", DEBUG_METADATA_VERSION);
   }
 
   const bool IsLibrary = Source.hasFnAttribute(names::SystemHeaderAttribute) || Old->isArtificial();
   DIFile* File = FileOf(Old->getFile());
-  DISubprogram* New = Builder.createFunction(
-      File, Old->getName(), Source.getName(), File, Old->getLine(),
-      Builder.createSubroutineType(Builder.getOrCreateTypeArray({})), Old->getScopeLine(),
-      IsLibrary ? DINode::FlagArtificial : DINode::FlagZero, DISubprogram::SPFlagDefinition | DISubprogram::SPFlagOptimized);
+  DISubprogram* New = Builder.createFunction(File, Old->getName(), Source.getName(), File, Old->getLine(),
+                                             Builder.createSubroutineType(Builder.getOrCreateTypeArray({})),
+                                             Old->getScopeLine(), IsLibrary ? DINode::FlagArtificial : DINode::FlagZero,
+                                             DISubprogram::SPFlagDefinition | DISubprogram::SPFlagOptimized);
   Builder.finalizeSubprogram(New);
   Clone.setSubprogram(New);
 
@@ -62,7 +90,8 @@ void LineTables::adopt(const Function& Source, Function& Clone) {
       I.setDebugLoc(Move(I.getDebugLoc()));
     else if (isa<CallBase>(I)) // Whatever is inlined needs a place to be inlined at.
       I.setDebugLoc(DILocation::get(Clone.getContext(), 0, 0, New));
-    updateLoopMetadataDebugLocations(I, [&](Metadata* Operand) { return isa<DILocation>(Operand) ? nullptr : Operand; });
+    updateLoopMetadataDebugLocations(I,
+                                     [&](Metadata* Operand) { return isa<DILocation>(Operand) ? nullptr : Operand; });
   }
 }
 

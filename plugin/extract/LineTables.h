@@ -19,6 +19,9 @@ private:
   llvm::DICompileUnit* Unit = nullptr;
 };
 
+/// Finishes a module's lines for a backend, or drops them if the user did not ask for -g.
+void finishLineTables(llvm::Module& Device);
+
 /// The path of a file as the compiler saw it, made absolute where Clang had split it.
 std::string pathOf(const llvm::DIFile& File);
 

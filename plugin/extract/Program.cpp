@@ -48,7 +48,8 @@ Constant* AddressPoint::slot(int64_t Distance) const {
     return nullptr;
   Constant* Tables = Vtable->getInitializer();
   const StructLayout* Layout = Vtable->getDataLayout().getStructLayout(cast<StructType>(Tables->getType()));
-  return Tables->getAggregateElement(Layout->getElementContainingOffset(Begin))->getAggregateElement((At - Begin) / SlotBytes);
+  return Tables->getAggregateElement(Layout->getElementContainingOffset(Begin))
+      ->getAggregateElement((At - Begin) / SlotBytes);
 }
 
 Program::Program(LLVMContext& Context, ArrayRef<Module*> UserModules)
@@ -121,7 +122,9 @@ void Program::indexVtables() {
         continue;
       SmallVector<MDNode*> Types;
       Vtable.getMetadata(LLVMContext::MD_type, Types);
-      const auto OffsetOf = [](MDNode* Type) { return mdconst::extract<ConstantInt>(Type->getOperand(0))->getZExtValue(); };
+      const auto OffsetOf = [](MDNode* Type) {
+        return mdconst::extract<ConstantInt>(Type->getOperand(0))->getZExtValue();
+      };
       std::ranges::sort(Types, {}, OffsetOf);
 
       // A vtable is a struct of tables, and the lowest typed offset in each is its address point. That can be the

@@ -63,7 +63,8 @@ private:
 
   void addBases(Subobject Derived, SmallVectorImpl<Subobject>& All) {
     auto* Variable = dyn_cast<GlobalVariable>(Derived.Type);
-    auto* Fields = Variable && Variable->hasInitializer() ? dyn_cast<ConstantStruct>(Variable->getInitializer()) : nullptr;
+    auto* Fields =
+        Variable && Variable->hasInitializer() ? dyn_cast<ConstantStruct>(Variable->getInitializer()) : nullptr;
     if (!Fields)
       return;
     const StringRef Kind = Fields->getOperand(0)->stripInBoundsOffsets()->getName();
@@ -86,7 +87,9 @@ private:
   const GlobalVariable* Vtable;
 };
 
-StringRef mangledType(const GlobalValue& Type) { return Type.getName().split('.').first.drop_front(StringRef("_ZTI").size()); }
+StringRef mangledType(const GlobalValue& Type) {
+  return Type.getName().split('.').first.drop_front(StringRef("_ZTI").size());
+}
 
 GlobalValue* completeType(const AddressPoint& Point) { return dyn_cast_or_null<GlobalValue>(Point.slot(TypeInfoSlot)); }
 
@@ -102,8 +105,9 @@ std::optional<int64_t> baseDistance(Program& Source, GlobalValue& Derived, Globa
 
 GlobalValue* pointeeOf(Program& Source, GlobalValue& Pointer) {
   auto* Variable = dyn_cast<GlobalVariable>(&Source.resolve(Pointer));
-  return Variable && Variable->hasInitializer() ? dyn_cast_or_null<GlobalValue>(Variable->getInitializer()->getAggregateElement(3U))
-                                                : nullptr;
+  return Variable && Variable->hasInitializer()
+             ? dyn_cast_or_null<GlobalValue>(Variable->getInitializer()->getAggregateElement(3U))
+             : nullptr;
 }
 
 } // namespace

@@ -1,4 +1,5 @@
-// Reads class hierarchies from the Itanium ABI's type_info objects, so that casts and catches are decided at compile time.
+// Reads class hierarchies from the Itanium ABI's type_info objects, so that casts and catches are decided at compile
+// time.
 #pragma once
 
 #include "extract/Program.h"

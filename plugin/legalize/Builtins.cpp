@@ -12,9 +12,9 @@ using namespace llvm;
 namespace reach {
 namespace {
 
-constexpr StringLiteral GroupObservers[] = {names::LocalId,      names::GroupId,      names::LocalSize,  names::Barrier,
-                                            names::SubgroupLane, names::SubgroupId,   names::Shuffle,    names::Ballot,
-                                            names::SubgroupSize, names::LaunchLocalBytes};
+constexpr StringLiteral GroupObservers[] = {
+    names::LocalId,    names::GroupId, names::LocalSize, names::Barrier,      names::SubgroupLane,
+    names::SubgroupId, names::Shuffle, names::Ballot,    names::SubgroupSize, names::LaunchLocalBytes};
 
 /// The host needs barriers in the entry point to make loops of them, and OpenCL has local memory only there.
 void inlineUsersOfBuiltins(Module& M) {
@@ -58,7 +58,8 @@ void lowerBuiltins(Module& M, format::kernel& Kernel) {
   inlineUsersOfBuiltins(M);
   const LocalLayout Locals = layOutLocalMemory(M);
   Kernel.local_bytes = Locals.Bytes;
-  Kernel.observes_groups = !Locals.Offsets.empty() || any_of(GroupObservers, [&](StringRef Name) { return isUsed(M, Name); });
+  Kernel.observes_groups =
+      !Locals.Offsets.empty() || any_of(GroupObservers, [&](StringRef Name) { return isUsed(M, Name); });
 
   Value* Header = entryOf(M).getArg(0);
   const auto Id = [](StringRef Name) {
@@ -74,7 +75,8 @@ void lowerBuiltins(Module& M, format::kernel& Kernel) {
     return createGlobalId(B, Header, D);
   });
   replaceCalls(M, names::LaunchLocalBytes, [&](Builder& B, CallBase& Call) {
-    return B.CreateZExt(loadInvariant(B, B.getInt32Ty(), Header, offsetof(abi::launch_header, launch_local_bytes)), Call.getType());
+    return B.CreateZExt(loadInvariant(B, B.getInt32Ty(), Header, offsetof(abi::launch_header, launch_local_bytes)),
+                        Call.getType());
   });
 }
 
@@ -84,19 +86,22 @@ Value* loadLocalSize(Builder& B, Value* Header, unsigned Dimension) {
 }
 
 Value* loadGlobalSize(Builder& B, Value* Header, unsigned Dimension) {
-  return loadInvariant(B, B.getInt64Ty(), Header, offsetof(abi::launch_header, global_size) + (Dimension * sizeof(uint64_t)));
+  return loadInvariant(B, B.getInt64Ty(), Header,
+                       offsetof(abi::launch_header, global_size) + (Dimension * sizeof(uint64_t)));
 }
 
 Value* createGlobalId(Builder& B, Value* Header, unsigned Dimension) {
   Value* Group = callByName(B, names::GroupId, B.getInt64Ty(), {B.getInt32(Dimension)});
   Value* First = B.CreateMul(Group, loadLocalSize(B, Header, Dimension), "", /*HasNUW=*/true, /*HasNSW=*/true);
-  return B.CreateAdd(First, callByName(B, names::LocalId, B.getInt64Ty(), {B.getInt32(Dimension)}), "", /*HasNUW=*/true, /*HasNSW=*/true);
+  return B.CreateAdd(First, callByName(B, names::LocalId, B.getInt64Ty(), {B.getInt32(Dimension)}), "", /*HasNUW=*/true,
+                     /*HasNSW=*/true);
 }
 
 Value* createLinearLocalId(Builder& B, Value* Header) {
   Value* Linear = B.getInt64(0);
   for (const unsigned D : reverse(seq(abi::dimensions)))
-    Linear = B.CreateNSWAdd(B.CreateNSWMul(Linear, loadLocalSize(B, Header, D)), callByName(B, names::LocalId, B.getInt64Ty(), {B.getInt32(D)}));
+    Linear = B.CreateNSWAdd(B.CreateNSWMul(Linear, loadLocalSize(B, Header, D)),
+                            callByName(B, names::LocalId, B.getInt64Ty(), {B.getInt32(D)}));
   return Linear;
 }
 

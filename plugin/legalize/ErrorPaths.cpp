@@ -66,7 +66,8 @@ private:
     if (Name == "__cxa_throw")
       return describeThrow(Call, Source);
     std::optional<Ending> Found;
-    if (auto* Site = Name == names::Fail ? dyn_cast<CallBase>(Call.getArgOperand(0)) : nullptr; Site && calleeName(*Site) == names::Site) {
+    if (auto* Site = Name == names::Fail ? dyn_cast<CallBase>(Call.getArgOperand(0)) : nullptr;
+        Site && calleeName(*Site) == names::Site) {
       Found = {static_cast<format::failure_kind>(cast<ConstantInt>(Site->getArgOperand(0))->getZExtValue()),
                Site->getArgOperand(1), Site->getArgOperand(2)};
     } else if (const auto Callee = AlwaysFails.find(Call.getCalledFunction()); Callee != AlwaysFails.end()) {
@@ -113,7 +114,8 @@ private:
       if (Fails == Block.end())
         continue;
       auto* Invoke = dyn_cast<InvokeInst>(&*Fails);
-      changeToUnreachable(Invoke ? &*SplitEdge(&Block, Invoke->getNormalDest())->getFirstInsertionPt() : Fails->getNextNode());
+      changeToUnreachable(Invoke ? &*SplitEdge(&Block, Invoke->getNormalDest())->getFirstInsertionPt()
+                                 : Fails->getNextNode());
     }
   }
 
@@ -123,7 +125,9 @@ private:
     // Endings are read before any is cut away.
     SmallVector<std::pair<Instruction*, Ending>> Cuts;
     for (BasicBlock& Block : F) {
-      const auto At = CanReturn.contains(&Block) ? Block.end() : find_if(Block, [&](Instruction& I) { return IsCut(I) || needsHostClass(I); });
+      const auto At = CanReturn.contains(&Block)
+                          ? Block.end()
+                          : find_if(Block, [&](Instruction& I) { return IsCut(I) || needsHostClass(I); });
       if (At == Block.end())
         continue;
       if (const auto [How, IsOnly] = endingFrom(*At); How && (IsOnly || !NeedsOneEnding))
@@ -135,7 +139,8 @@ private:
   }
 
   bool noteIfAlwaysFails(Function& F) {
-    const std::optional<Ending> How = collect<ReturnInst>(F).empty() ? endingFrom(F.front().front()).first : std::nullopt;
+    const std::optional<Ending> How =
+        collect<ReturnInst>(F).empty() ? endingFrom(F.front().front()).first : std::nullopt;
     const bool LacksClass = How && How->Kind == format::failure_kind::unknown_callee;
     if (LacksClass || any_of(instructions(F), [&](Instruction& I) { return needsHostClass(I); }))
       NeedHostClass.insert(&F);
@@ -175,7 +180,8 @@ void cutUnsupportedErrorPaths(Module& M, Extractor& Source, Visibility Known) {
     return Found && (Found->MissingName.empty() || Known == Visibility::WholeProgram);
   };
   ErrorPathCutter(Source, /*NeedsOneEnding=*/false, IsCut).run(M, [&](Function& F) {
-    for (CallBase* Call : filter_to_vector(collect<CallBase>(F), [](CallBase* Each) { return Each->hasMetadata(names::OptionalCallMetadata); })) {
+    for (CallBase* Call : filter_to_vector(
+             collect<CallBase>(F), [](CallBase* Each) { return Each->hasMetadata(names::OptionalCallMetadata); })) {
       if (const std::optional<Refusal> Found = Why(*Call))
         failAt(*Call, format::failure_kind::unknown_callee, nullptr,
                createString(M, "'" + sourceName(calleeName(*Call)) + "' is not device code: " + Found->Error));

@@ -18,7 +18,8 @@ namespace {
 
 /// Whether a catch (...) can do more than terminate or, in a library, clean up and throw the same exception again.
 bool isRealCatchAll(LandingPadInst& Pad) {
-  const bool IsLibrary = Pad.getFunction()->hasFnAttribute(names::SystemHeaderAttribute) || !Pad.getFunction()->getSubprogram();
+  const bool IsLibrary =
+      Pad.getFunction()->hasFnAttribute(names::SystemHeaderAttribute) || !Pad.getFunction()->getSubprogram();
   SmallSetVector<BasicBlock*, 8> Blocks;
   Blocks.insert(Pad.getParent());
   for (size_t Next = 0; Next < Blocks.size(); ++Next) {
@@ -50,12 +51,14 @@ public:
       Thrown.try_emplace(thrownType(*Throw, Source), dyn_cast<Function>(Throw->getArgOperand(2)));
     for (Function* F : definitions(M))
       lower(*F);
-    for (const StringRef Name : {"allocate_exception", "free_exception", "begin_catch", "end_catch", "get_exception_ptr"}) {
+    for (const StringRef Name :
+         {"allocate_exception", "free_exception", "begin_catch", "end_catch", "get_exception_ptr"}) {
       replaceCalls(M, ("__cxa_" + Name).str(), [&](Builder& B, CallBase& Call) {
         return callByName(B, (names::DevicePrefix + Name).str(), Call.getType(), SmallVector<Value*>(Call.args()));
       });
     }
-    replaceCalls(M, "llvm.eh.typeid.for.p0", [&](Builder& B, CallBase& Call) { return B.getInt32(selectorOf(Call.getArgOperand(0))); });
+    replaceCalls(M, "llvm.eh.typeid.for.p0",
+                 [&](Builder& B, CallBase& Call) { return B.getInt32(selectorOf(Call.getArgOperand(0))); });
     Source.importCallees();
     defineDestructorDispatch();
   }
@@ -94,7 +97,8 @@ private:
       if (Type && any_of(Handlers, [&](Constant* Handler) { return catchDistance(*Type, *Handler).has_value(); }))
         continue;
       Value* Object = Throw->getArgOperand(0);
-      Cuts.emplace_back(calleeName(*Object) == "__cxa_allocate_exception" ? Object : Throw, describeThrow(*Throw, Source));
+      Cuts.emplace_back(calleeName(*Object) == "__cxa_allocate_exception" ? Object : Throw,
+                        describeThrow(*Throw, Source));
     }
     for (const auto& [At, How] : Cuts) {
       if (At)
@@ -131,7 +135,8 @@ private:
       Value* Number = callByName(B, "reach_device_exception_type", B.getInt32Ty(), {Object});
       Value* Adjusted = Object;
       for (GlobalValue* Type : Thrown.keys()) {
-        const auto* Taker = find_if(Handlers, [&](Constant* Handler) { return catchDistance(*Type, *Handler).has_value(); });
+        const auto* Taker =
+            find_if(Handlers, [&](Constant* Handler) { return catchDistance(*Type, *Handler).has_value(); });
         if (Taker == Handlers.end())
           continue;
         Value* Matches = B.CreateICmpEQ(Number, B.getInt32(numberOf(Type)));
@@ -174,7 +179,8 @@ private:
     if (calleeName(Call) == "__cxa_throw") {
       const Ending How = Endings.lookup(&Call);
       Value* Number = B.getInt32(numberOf(thrownType(Call, Source)));
-      callByName(B, "reach_device_throw", B.getVoidTy(), {Call.getArgOperand(0), Number, createSite(B, How.Kind, How.Type, How.Message)});
+      callByName(B, "reach_device_throw", B.getVoidTy(),
+                 {Call.getArgOperand(0), Number, createSite(B, How.Kind, How.Type, How.Message)});
     } else if (calleeName(Call) == "__cxa_rethrow") {
       callByName(B, "reach_device_rethrow", B.getVoidTy());
     } else {

@@ -34,8 +34,9 @@ void numberFailureSites(Module& M, format::kernel& Kernel) {
     Numbers[format::to_bytes(Site)] = Index + 1;
   replaceCalls(M, names::Site, [&](Builder& B, CallBase& Call) {
     const Message Place = locate(Call);
-    const format::failure_site Site{static_cast<format::failure_kind>(cast<ConstantInt>(Call.getArgOperand(0))->getZExtValue()),
-                                    textOf(Call.getArgOperand(1)), textOf(Call.getArgOperand(2)), Place.File, Place.Line};
+    const format::failure_site Site{
+        static_cast<format::failure_kind>(cast<ConstantInt>(Call.getArgOperand(0))->getZExtValue()),
+        textOf(Call.getArgOperand(1)), textOf(Call.getArgOperand(2)), Place.File, Place.Line};
     const auto [Known, IsNew] = Numbers.try_emplace(format::to_bytes(Site), Kernel.failure_sites.size() + 1);
     if (IsNew)
       Kernel.failure_sites.push_back(Site);

@@ -21,10 +21,12 @@ void findPointers(const DataLayout& Layout, Type* Whole, uint64_t Start, std::ve
     return;
   if (auto* Record = dyn_cast<StructType>(Whole)) {
     for (const unsigned Index : seq(Record->getNumElements()))
-      findPointers(Layout, Record->getElementType(Index), Start + Layout.getStructLayout(Record)->getElementOffset(Index), Offsets);
+      findPointers(Layout, Record->getElementType(Index),
+                   Start + Layout.getStructLayout(Record)->getElementOffset(Index), Offsets);
   } else if (auto* Array = dyn_cast<ArrayType>(Whole)) {
     for (const uint64_t Index : seq(Array->getNumElements()))
-      findPointers(Layout, Array->getElementType(), Start + (Index * Layout.getTypeAllocSize(Array->getElementType())), Offsets);
+      findPointers(Layout, Array->getElementType(), Start + (Index * Layout.getTypeAllocSize(Array->getElementType())),
+                   Offsets);
   } else {
     Offsets.push_back(Start);
   }
@@ -95,8 +97,8 @@ private:
     if (I && writtenOperand(*I) == static_cast<int>(Operand.getOperandNo())) {
       noteWrite(*I, *Operand);
     } else if (auto* Load = dyn_cast<LoadInst>(Each)) {
-      noteRead(*Operand, Layout.getTypeStoreSize(Load->getType()), holdsPointer(Load->getType()) ||
-               any_of(Load->users(), IsaPred<IntToPtrInst>));
+      noteRead(*Operand, Layout.getTypeStoreSize(Load->getType()),
+               holdsPointer(Load->getType()) || any_of(Load->users(), IsaPred<IntToPtrInst>));
     } else if (isa<GEPOperator, PHINode, SelectInst, FreezeInst>(Each)) {
       Derived.insert(Each);
     } else if (auto* Call = dyn_cast<CallBase>(Each)) {

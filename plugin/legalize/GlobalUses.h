@@ -16,8 +16,8 @@ namespace reach {
 struct GlobalUses {
   llvm::SmallVector<llvm::Instruction*> Writes; ///< Those that can only be to a host variable.
   bool MayBeWritten = false;                    ///< Its address goes where other writes could use it.
-  bool IsInitialised = false;                   ///< It is a static, or the guard of one, that the kernel may initialise.
-  std::vector<uint64_t> FollowedPointers;       ///< Offsets of the pointers in it that the kernel may load.
+  bool IsInitialised = false;             ///< It is a static, or the guard of one, that the kernel may initialise.
+  std::vector<uint64_t> FollowedPointers; ///< Offsets of the pointers in it that the kernel may load.
 };
 
 GlobalUses analyseUses(llvm::GlobalVariable& Variable);

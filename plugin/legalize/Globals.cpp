@@ -44,8 +44,9 @@ public:
     fillInitialPart();
 
     // A pointer in one snapshot is redirected if it points to another, so it too can lead to a write.
-    if (Data.size != ReadOnlyStart &&
-        any_of(Uses.values(), [](const GlobalUses& Each) { return Each.MayBeWritten || !Each.FollowedPointers.empty(); }))
+    if (Data.size != ReadOnlyStart && any_of(Uses.values(), [](const GlobalUses& Each) {
+          return Each.MayBeWritten || !Each.FollowedPointers.empty();
+        }))
       checkWrites(ReadOnlyStart);
     for (const auto& [Variable, Offset] : Offsets) {
       const auto Use = Uses.find(Variable);
@@ -60,7 +61,8 @@ private:
   uint64_t place(GlobalVariable& Variable) {
     const bool IsAddress = isAddress(Variable);
     const uint64_t Offset = alignTo(Data.size, IsAddress ? Align(PointerBytes) : Layout.getPreferredAlign(&Variable));
-    Data.size = Offset + std::max<uint64_t>(1, IsAddress ? PointerBytes : Layout.getTypeAllocSize(Variable.getValueType()));
+    Data.size =
+        Offset + std::max<uint64_t>(1, IsAddress ? PointerBytes : Layout.getTypeAllocSize(Variable.getValueType()));
     return Offsets[&Variable] = Offset;
   }
 
@@ -166,7 +168,8 @@ private:
           continue;
         Value* Block = blockIn(*F);
         Builder B(I);
-        Value* Distance = B.CreateSub(B.CreatePtrDiff(B.getInt8Ty(), I->getOperand(Operand), Block), B.getInt64(ReadOnlyStart));
+        Value* Distance =
+            B.CreateSub(B.CreatePtrDiff(B.getInt8Ty(), I->getOperand(Operand), Block), B.getInt64(ReadOnlyStart));
         Value* IsInside = B.CreateICmpULT(Distance, B.getInt64(Data.size - ReadOnlyStart));
         if (auto* Bulk = dyn_cast<MemIntrinsic>(I))
           IsInside = B.CreateAnd(IsInside, B.CreateIsNotNull(Bulk->getLength()));

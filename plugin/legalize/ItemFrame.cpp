@@ -13,9 +13,10 @@ namespace {
 /// Shallow recursion, such as std::sort's, fits in this much private memory and never touches the heap.
 constexpr uint64_t PrivateStackBytes = 1024;
 
-constexpr std::pair<StringLiteral, size_t> VariablesFromHeader[] = {{names::ItemData, offsetof(abi::launch_header, data)},
-                                                                    {names::ItemHeap, offsetof(abi::launch_header, heap)},
-                                                                    {names::ItemOutput, offsetof(abi::launch_header, output)}};
+constexpr std::pair<StringLiteral, size_t> VariablesFromHeader[] = {
+    {names::ItemData, offsetof(abi::launch_header, data)},
+    {names::ItemHeap, offsetof(abi::launch_header, heap)},
+    {names::ItemOutput, offsetof(abi::launch_header, output)}};
 
 } // namespace
 
@@ -32,7 +33,9 @@ void addItemFrame(Module& M, format::kernel& Kernel) {
   Entry->setDoesNotThrow();
   for (Argument& Block : Entry->args()) {
     AttrBuilder Promises(M.getContext(), Body.getAttributes().getParamAttrs(Block.getArgNo()));
-    Block.addAttrs(Promises.removeAttribute(Attribute::ReadNone).removeAttribute(Attribute::Captures).addAttribute(Attribute::ReadOnly));
+    Block.addAttrs(Promises.removeAttribute(Attribute::ReadNone)
+                       .removeAttribute(Attribute::Captures)
+                       .addAttribute(Attribute::ReadOnly));
   }
   Body.setAttributes({});
   Body.setLinkage(Function::InternalLinkage);
@@ -40,10 +43,7 @@ void addItemFrame(Module& M, format::kernel& Kernel) {
   Body.addFnAttr(Attribute::AlwaysInline);
 
   Builder B(BasicBlock::Create(M.getContext(), "", Entry));
-  if (DISubprogram* Source = Body.getSubprogram()) {
-    Entry->setSubprogram(MDNode::replaceWithDistinct(Source->clone()));
-    B.SetCurrentDebugLocation(DILocation::get(M.getContext(), 0, 0, Entry->getSubprogram()));
-  }
+
   Value* Header = Entry->getArg(0);
   for (const auto& [Name, Offset] : VariablesFromHeader) {
     if (isUsed(M, Name))
@@ -52,7 +52,8 @@ void addItemFrame(Module& M, format::kernel& Kernel) {
   if (Kernel.allocates)
     callByName(B, "reach_device_heap_begin", B.getVoidTy());
   if (HasStack)
-    callByName(B, "reach_device_stack_begin", B.getVoidTy(), {createByteAlloca(*Entry, PrivateStackBytes, Align(16)), B.getInt64(PrivateStackBytes)});
+    callByName(B, "reach_device_stack_begin", B.getVoidTy(),
+               {createByteAlloca(*Entry, PrivateStackBytes, Align(16)), B.getInt64(PrivateStackBytes)});
   B.CreateCall(&Body, {Header, Entry->getArg(1)});
   if (HasStack)
     callByName(B, "reach_device_stack_end", B.getVoidTy());

@@ -33,7 +33,8 @@ void lowerItemVariables(Module& M) {
   if (Shared.empty())
     return;
 
-  auto* StateType = StructType::get(M.getContext(), map_to_vector(Shared, [](GlobalVariable* Each) { return Each->getValueType(); }));
+  auto* StateType =
+      StructType::get(M.getContext(), map_to_vector(Shared, [](GlobalVariable* Each) { return Each->getValueType(); }));
   DenseMap<Function*, Value*> States;
   AllocaInst* State = createAlloca(Entry, StateType);
   States[&Entry] = State;

@@ -6,15 +6,17 @@ using namespace llvm;
 namespace reach {
 namespace {
 
-constexpr StringLiteral UnaryVendorMaths[] = {"sin",   "cos",   "tan",   "asin",  "acos", "atan", "sinh",   "cosh",  "tanh",
-                                              "asinh", "acosh", "atanh", "exp",   "exp2", "exp10", "expm1", "log",   "log2",
-                                              "log10", "log1p", "cbrt",  "erf",   "erfc", "tgamma", "lgamma"};
+constexpr StringLiteral UnaryVendorMaths[] = {
+    "sin",  "cos",   "tan",   "asin", "acos", "atan",  "sinh",  "cosh", "tanh", "asinh", "acosh",  "atanh", "exp",
+    "exp2", "exp10", "expm1", "log",  "log2", "log10", "log1p", "cbrt", "erf",  "erfc",  "tgamma", "lgamma"};
 constexpr StringLiteral BinaryVendorMaths[] = {"atan2", "pow", "hypot", "fmod", "remainder"};
 
 /// Intrinsics that are named as libm's functions are, and that no device has as an instruction.
-constexpr StringLiteral LibraryIntrinsics[] = {"ldexp", "frexp", "modf", "sincos", "lround", "llround", "lrint", "llrint"};
+constexpr StringLiteral LibraryIntrinsics[] = {"ldexp",  "frexp",   "modf",  "sincos",
+                                               "lround", "llround", "lrint", "llrint"};
 /// Those that every device has for float and double, but that long double needs the library for.
-constexpr StringLiteral RoundingIntrinsics[] = {"floor", "ceil", "trunc", "rint", "nearbyint", "round", "roundeven", "fma"};
+constexpr StringLiteral RoundingIntrinsics[] = {"floor",     "ceil",  "trunc",     "rint",
+                                                "nearbyint", "round", "roundeven", "fma"};
 
 /// The libm function, without its suffix, that must replace an instruction; empty if it can stay.
 StringRef libraryFunctionFor(const Instruction& I, bool IsLongDouble) {
@@ -60,8 +62,11 @@ Value* callLibrary(Builder& B, StringRef Name, Type* Result, ArrayRef<Value*> Ar
     return callScalar(B, Name, Result, to_vector(Args));
   Value* Lanes = PoisonValue::get(Vector);
   for (unsigned Lane = 0; Lane < Vector->getNumElements(); ++Lane) {
-    const auto LaneOf = [&](Value* Arg) { return Arg->getType()->isVectorTy() ? B.CreateExtractElement(Arg, Lane) : Arg; };
-    Lanes = B.CreateInsertElement(Lanes, callScalar(B, Name, Vector->getElementType(), map_to_vector(Args, LaneOf)), Lane);
+    const auto LaneOf = [&](Value* Arg) {
+      return Arg->getType()->isVectorTy() ? B.CreateExtractElement(Arg, Lane) : Arg;
+    };
+    Lanes =
+        B.CreateInsertElement(Lanes, callScalar(B, Name, Vector->getElementType(), map_to_vector(Args, LaneOf)), Lane);
   }
   return Lanes;
 }
@@ -74,7 +79,8 @@ bool isVendorMaths(const Function& F) {
   if (!(Real->isDoubleTy() || (Real->isFloatTy() && Name.consume_back("f"))) ||
       any_of(F.args(), [&](const Argument& Each) { return Each.getType() != Real; }))
     return false;
-  return F.arg_size() == 1 ? is_contained(UnaryVendorMaths, Name) : F.arg_size() == 2 && is_contained(BinaryVendorMaths, Name);
+  return F.arg_size() == 1 ? is_contained(UnaryVendorMaths, Name)
+                           : F.arg_size() == 2 && is_contained(BinaryVendorMaths, Name);
 }
 
 void lowerMaths(Function& F) {
@@ -91,7 +97,8 @@ void lowerMaths(Function& F) {
     // Contraction is decided here, once, so that it is the same on every device and after any specialisation.
     if (Call && Call->getIntrinsicID() == Intrinsic::fmuladd) {
       const bool IsFused = Real->isFloatTy() || Real->isDoubleTy();
-      replace(*I, IsFused ? B.CreateFMA(Args[0], Args[1], Args[2]) : B.CreateFAdd(B.CreateFMul(Args[0], Args[1]), Args[2]));
+      replace(*I,
+              IsFused ? B.CreateFMA(Args[0], Args[1], Args[2]) : B.CreateFAdd(B.CreateFMul(Args[0], Args[1]), Args[2]));
     } else if (const StringRef Name = libraryFunctionFor(*I, Real->isX86_FP80Ty()); !Name.empty()) {
       replace(*I, callLibrary(B, Name, I->getType(), Args));
     }

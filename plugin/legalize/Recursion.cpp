@@ -122,9 +122,11 @@ private:
         DemoteRegToStack(*I);
     }
     for (const Argument& Parameter : F.args())
-      Own.ParameterOffsets.push_back(Own.reserve(Layout.getTypeAllocSize(Parameter.getType()), Layout.getABITypeAlign(Parameter.getType())));
+      Own.ParameterOffsets.push_back(
+          Own.reserve(Layout.getTypeAllocSize(Parameter.getType()), Layout.getABITypeAlign(Parameter.getType())));
     for (AllocaInst* Variable : collect<AllocaInst>(F))
-      Own.VariableOffsets[Variable] = Own.reserve(Variable->getAllocationSize(Layout).value_or(TypeSize::getZero()), Variable->getAlign());
+      Own.VariableOffsets[Variable] =
+          Own.reserve(Variable->getAllocationSize(Layout).value_or(TypeSize::getZero()), Variable->getAlign());
   }
 
   /// `void (ptr frame, i32 start, ptr result)`
@@ -158,7 +160,8 @@ private:
 
   Value* currentFrame(Builder& B) { return B.CreateLoad(B.getPtrTy(), Frame); }
 
-  static Value* pushFrame(Builder& B, const Member& Callee, Value* Caller, uint32_t ResumePoint, ArrayRef<Value*> Args) {
+  static Value* pushFrame(Builder& B, const Member& Callee, Value* Caller, uint32_t ResumePoint,
+                          ArrayRef<Value*> Args) {
     Value* Top = saveStack(B);
     Value* New = pushOnStack(B, B.getInt64(Callee.FrameBytes), Callee.FrameAlignment);
     B.CreateStore(Caller, field(B, New, CallerOffset));
@@ -174,7 +177,8 @@ private:
     auto* Branch = cast<BranchInst>(Call.getParent()->getTerminator());
     BasicBlock* After = Branch->getSuccessor(0);
     Builder B(&Call);
-    B.CreateStore(pushFrame(B, Callee, currentFrame(B), addResumePoint(*After), SmallVector<Value*>(Call.args())), Frame);
+    B.CreateStore(pushFrame(B, Callee, currentFrame(B), addResumePoint(*After), SmallVector<Value*>(Call.args())),
+                  Frame);
     B.CreateStore(B.getInt32(Callee.Start), Next);
     Branch->setSuccessor(0, Loop);
     B.SetInsertPoint(After, After->begin());
@@ -202,7 +206,9 @@ private:
   void moveBody(Function& F, const Member& Own) {
     for (const auto [Parameter, Offset] : zip(F.args(), Own.ParameterOffsets)) {
       while (!Parameter.use_empty())
-        rebuildOperand(*Parameter.use_begin(), [&](Builder& B) { return B.CreateLoad(Parameter.getType(), field(B, currentFrame(B), Offset)); });
+        rebuildOperand(*Parameter.use_begin(), [&](Builder& B) {
+          return B.CreateLoad(Parameter.getType(), field(B, currentFrame(B), Offset));
+        });
     }
     for (const auto& [Variable, Offset] : Own.VariableOffsets)
       relocateAlloca(*Variable, [&](Builder& B) { return field(B, currentFrame(B), Offset); });
@@ -212,7 +218,8 @@ private:
       lowerCall(*Call);
 
     // The body reads as inlined into the loop. Its alias scopes held within one activation only.
-    DILocation* InlinedAt = Merged->getSubprogram() ? DILocation::getDistinct(F.getContext(), 0, 0, Merged->getSubprogram()) : nullptr;
+    DILocation* InlinedAt =
+        Merged->getSubprogram() ? DILocation::getDistinct(F.getContext(), 0, 0, Merged->getSubprogram()) : nullptr;
     DenseMap<const MDNode*, MDNode*> Cache;
     for (Instruction* I : collect(F)) {
       const DebugLoc Old = I->getDebugLoc();

@@ -18,14 +18,17 @@ bool isGuardedBy(const Value& Variable, const Value& Guard) {
   StringRef Name = Variable.getName().split('.').first;
   const bool IsItsTemporary = Name.consume_front("_ZGR");
   return isa<GlobalVariable>(Variable) &&
-         (&Variable == &Guard || (IsItsTemporary ? Name.starts_with(Guarded) : Name.consume_front("_Z") && Name == Guarded));
+         (&Variable == &Guard ||
+          (IsItsTemporary ? Name.starts_with(Guarded) : Name.consume_front("_Z") && Name == Guarded));
 }
 
 /// Hides the static from lowerGlobals, which refuses other writes.
 void permitWrites(Instruction& I, Value& Guard) {
   for (Use& Operand : I.operands()) {
-    if (isa<Constant>(Operand) && Operand->getType()->isPointerTy() && isGuardedBy(*getUnderlyingObject(Operand), Guard))
-      rebuildOperand(Operand, [&](Builder& B) { return callByName(B, names::Initialising, B.getPtrTy(), {Operand.get()}); });
+    if (isa<Constant>(Operand) && Operand->getType()->isPointerTy() &&
+        isGuardedBy(*getUnderlyingObject(Operand), Guard))
+      rebuildOperand(Operand,
+                     [&](Builder& B) { return callByName(B, names::Initialising, B.getPtrTy(), {Operand.get()}); });
   }
 }
 

@@ -28,13 +28,16 @@ SmallVector<Instruction*> operandOf(CallBase& Throw) {
 Value* messageOf(CallBase& Throw) {
   const SmallVector<Instruction*> Steps = operandOf(Throw);
   // A function that returns a string, such as operator+, means that the literal is only part of the message.
-  const bool IsBuilt = any_of(Steps, [](Instruction* I) { return isa<CallBase>(I) && cast<CallBase>(I)->hasStructRetAttr(); });
+  const bool IsBuilt =
+      any_of(Steps, [](Instruction* I) { return isa<CallBase>(I) && cast<CallBase>(I)->hasStructRetAttr(); });
   for (Instruction* I : Steps) {
     for (Value* Operand : I->operand_values()) {
-      if (StringRef Text; isa<Constant>(Operand) && Operand->getType()->isPointerTy() && getConstantStringInfo(Operand, Text) && !Text.empty())
+      if (StringRef Text; isa<Constant>(Operand) && Operand->getType()->isPointerTy() &&
+                          getConstantStringInfo(Operand, Text) && !Text.empty())
         return IsBuilt ? createString(*Throw.getModule(), (Text + "...").str()) : Operand;
     }
-    if (calleeName(*I).ends_with("EPKc") && I->getOperand(0) == Throw.getArgOperand(0) && isa<Argument>(I->getOperand(1)))
+    if (calleeName(*I).ends_with("EPKc") && I->getOperand(0) == Throw.getArgOperand(0) &&
+        isa<Argument>(I->getOperand(1)))
       return I->getOperand(1);
   }
   return nullptr;
@@ -42,7 +45,9 @@ Value* messageOf(CallBase& Throw) {
 
 } // namespace
 
-GlobalValue* thrownType(CallBase& Throw, Extractor& Source) { return Source.importer().sourceOf(Throw.getArgOperand(1)); }
+GlobalValue* thrownType(CallBase& Throw, Extractor& Source) {
+  return Source.importer().sourceOf(Throw.getArgOperand(1));
+}
 
 Ending describeThrow(CallBase& Throw, Extractor& Source) {
   const GlobalValue* Type = thrownType(Throw, Source);

@@ -14,16 +14,31 @@ using namespace llvm;
 namespace reach {
 namespace {
 
-constexpr StringLiteral ExceptionFunctions[] = {"__cxa_allocate_exception", "__cxa_free_exception", "__cxa_throw",
-                                                "__cxa_rethrow",            "__cxa_begin_catch",    "__cxa_end_catch",
-                                                "__cxa_get_exception_ptr"};
+constexpr StringLiteral ExceptionFunctions[] = {
+    "__cxa_allocate_exception", "__cxa_free_exception",   "__cxa_throw", "__cxa_rethrow", "__cxa_begin_catch",
+    "__cxa_end_catch",          "__cxa_get_exception_ptr"};
 
 /// Generic intrinsics, by the start of their names, that are about the host's CPU, stack or environment.
-constexpr StringLiteral HostIntrinsics[] = {
-    "llvm.returnaddress", "llvm.frameaddress",  "llvm.addressofreturnaddress", "llvm.read", "llvm.write_register",
-    "llvm.eh.sjlj",       "llvm.eh.return",     "llvm.eh.unwind",              "llvm.eh.dwarf", "llvm.set.", "llvm.get.",
-    "llvm.reset.",        "llvm.clear_cache",   "llvm.thread.pointer",         "llvm.experimental.constrained",
-    "llvm.matrix",        "llvm.type.checked",  "llvm.load.relative",          "llvm.stackaddress", "llvm.coro"};
+constexpr StringLiteral HostIntrinsics[] = {"llvm.returnaddress",
+                                            "llvm.frameaddress",
+                                            "llvm.addressofreturnaddress",
+                                            "llvm.read",
+                                            "llvm.write_register",
+                                            "llvm.eh.sjlj",
+                                            "llvm.eh.return",
+                                            "llvm.eh.unwind",
+                                            "llvm.eh.dwarf",
+                                            "llvm.set.",
+                                            "llvm.get.",
+                                            "llvm.reset.",
+                                            "llvm.clear_cache",
+                                            "llvm.thread.pointer",
+                                            "llvm.experimental.constrained",
+                                            "llvm.matrix",
+                                            "llvm.type.checked",
+                                            "llvm.load.relative",
+                                            "llvm.stackaddress",
+                                            "llvm.coro"};
 
 /// Whether the system's C or C++ library has it. No file of the user's will then define it.
 bool isInSystemLibrary(StringRef Symbol) {
@@ -46,8 +61,9 @@ Refusal refuseSystemCall(StringRef Symbol) {
     return {"a kernel cannot use files or streams",
             "it calls '" + Name + "'; do this on the host and pass the data in a buffer, or print with printf"};
   if (Threads.match(Name))
-    return {"a kernel cannot use threads or locks", "it calls '" + Name + "'; launch more items instead, and coordinate "
-                                                    "them with reach::barrier() and std::atomic_ref"};
+    return {"a kernel cannot use threads or locks", "it calls '" + Name +
+                                                        "'; launch more items instead, and coordinate "
+                                                        "them with reach::barrier() and std::atomic_ref"};
   return {"a kernel cannot call '" + Name + "', which only the host's system libraries have",
           "call it on the host and pass the result as an argument"};
 }
@@ -55,9 +71,11 @@ Refusal refuseSystemCall(StringRef Symbol) {
 std::optional<Refusal> checkIntrinsic(const Function& Callee) {
   const StringRef Name = Callee.getName();
   if (Callee.getIntrinsicID() == Intrinsic::threadlocal_address)
-    return Refusal{"a kernel cannot use a thread_local variable", "use a local variable, which each item has its own of"};
+    return Refusal{"a kernel cannot use a thread_local variable",
+                   "use a local variable, which each item has its own of"};
   if (Callee.isTargetIntrinsic() || any_of(HostIntrinsics, [&](StringRef Start) { return Name.starts_with(Start); }))
-    return Refusal{("a kernel cannot use the host intrinsic '" + Name + "'").str(), "write the operation in portable C++"};
+    return Refusal{("a kernel cannot use the host intrinsic '" + Name + "'").str(),
+                   "write the operation in portable C++"};
   return std::nullopt;
 }
 

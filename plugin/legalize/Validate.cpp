@@ -57,7 +57,8 @@ void validate(Module& M, Visibility Known, Problems& Found, std::vector<std::str
     const std::string Name = sourceName(Variable.getName());
     for (const User* Each : Variable.users()) {
       if (const auto* I = dyn_cast<Instruction>(Each))
-        Refuse(*I, {"a kernel reads the global '" + Name + "', whose size is unknown", "declare it with its size", Name});
+        Refuse(*I,
+               {"a kernel reads the global '" + Name + "', whose size is unknown", "declare it with its size", Name});
     }
   }
 }
@@ -72,7 +73,8 @@ void checkPrivateMemory(Function& Entry, Problems& Found) {
   for (const User* Each : Largest->users())
     At = cast<Instruction>(Each)->getDebugLoc() ? cast<Instruction>(Each) : At;
   report(Found, *At,
-         "a kernel's variables take " + Twine(Bytes) + " bytes for each item, and the limit is " + Twine(MaxPrivateBytes),
+         "a kernel's variables take " + Twine(Bytes) + " bytes for each item, and the limit is " +
+             Twine(MaxPrivateBytes),
          "keep large arrays in a buffer, or in a std::vector");
 }
 

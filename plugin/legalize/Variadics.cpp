@@ -40,7 +40,8 @@ Value* packArguments(CallBase& Call) {
     Value* Arg = Call.getArgOperand(Index);
     Type* InMemory = Call.getParamByValType(Index);
     Type* Passed = InMemory ? InMemory : Arg->getType();
-    const Align Alignment = std::max(SlotAlignment, InMemory ? Call.getParamAlign(Index).valueOrOne() : Layout.getABITypeAlign(Passed));
+    const Align Alignment =
+        std::max(SlotAlignment, InMemory ? Call.getParamAlign(Index).valueOrOne() : Layout.getABITypeAlign(Passed));
     Buffer->setAlignment(std::max(Buffer->getAlign(), Alignment));
     Offset = alignTo(Offset, Alignment);
     Value* Slot = B.CreatePtrAdd(Buffer, B.getInt64(Offset));

@@ -63,7 +63,8 @@ Value* lowerPackedInstruction(Builder& B, CallBase& Call, StringRef Text) {
     return nullptr;
   if (Parts[1] == "fmadd231")
     return At("0") ? B.CreateFMA(First, Second, At("0")) : nullptr;
-  return B.CreateSelect(B.CreateFCmp(Parts[1] == "min" ? CmpInst::FCMP_OLT : CmpInst::FCMP_OGT, First, Second), First, Second);
+  return B.CreateSelect(B.CreateFCmp(Parts[1] == "min" ? CmpInst::FCMP_OLT : CmpInst::FCMP_OGT, First, Second), First,
+                        Second);
 }
 
 } // namespace
@@ -79,7 +80,8 @@ bool lowerX86Assembly(Builder& B, CallBase& Call, Value*& Result) {
   if (!Call.getFunction()->hasFnAttribute(names::HeaderAttribute))
     return false;
   // A device has no x86 feature and no x86 cache.
-  Result = CpuId.match(Text) && Call.getType()->isStructTy() ? Constant::getNullValue(Call.getType()) : lowerPackedInstruction(B, Call, Text);
+  Result = CpuId.match(Text) && Call.getType()->isStructTy() ? Constant::getNullValue(Call.getType())
+                                                             : lowerPackedInstruction(B, Call, Text);
   return Result || (Hint.match(Text) && Call.getType()->isVoidTy());
 }
 

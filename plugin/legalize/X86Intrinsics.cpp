@@ -40,7 +40,8 @@ private:
   }
 
   Value* shuffle(Value* Left, Value* Right, unsigned Lanes, function_ref<unsigned(unsigned)> Source) {
-    return B.CreateShuffleVector(Left, Right, map_to_vector(seq(Lanes), [&](unsigned Lane) { return static_cast<int>(Source(Lane)); }));
+    return B.CreateShuffleVector(
+        Left, Right, map_to_vector(seq(Lanes), [&](unsigned Lane) { return static_cast<int>(Source(Lane)); }));
   }
 
   /// Keeps the first lanes, and adds zeroes if there are too few.
@@ -49,7 +50,9 @@ private:
                    [&](unsigned Lane) { return std::min(Lane, lanesOf(Vector)); });
   }
 
-  Value* asIntegers(Value* Vector) { return B.CreateBitCast(Vector, VectorType::getInteger(cast<VectorType>(Vector->getType()))); }
+  Value* asIntegers(Value* Vector) {
+    return B.CreateBitCast(Vector, VectorType::getInteger(cast<VectorType>(Vector->getType())));
+  }
 
   Value* withLanesOf(Value* Vector, unsigned Bits, bool IsSigned) {
     return B.CreateIntCast(Vector, Vector->getType()->getWithNewBitWidth(Bits), IsSigned);
@@ -57,7 +60,8 @@ private:
 
   /// A scalar instruction changes only lane 0.
   Value* keepUpperLanes(Value* Computed) {
-    return IsScalar ? B.CreateInsertElement(Args[0], B.CreateExtractElement(Computed, uint64_t{0}), uint64_t{0}) : Computed;
+    return IsScalar ? B.CreateInsertElement(Args[0], B.CreateExtractElement(Computed, uint64_t{0}), uint64_t{0})
+                    : Computed;
   }
 
   Value* underMask(Value* Computed, Value* Otherwise, Value* Mask) {
@@ -88,7 +92,8 @@ private:
     if (IsMasked)
       return nullptr;
     if (Operation == "min" || Operation == "max") // Not IEEE's: with a NaN, or two zeroes, it is the second operand.
-      return keepUpperLanes(B.CreateSelect(B.CreateFCmp(Operation == "min" ? CmpInst::FCMP_OLT : CmpInst::FCMP_OGT, X, Args[1]), X, Args[1]));
+      return keepUpperLanes(B.CreateSelect(
+          B.CreateFCmp(Operation == "min" ? CmpInst::FCMP_OLT : CmpInst::FCMP_OGT, X, Args[1]), X, Args[1]));
     if (Operation == "round")
       return keepUpperLanes(round(Args[IsScalar ? 1 : 0], immediate(Args.size() - 1)));
     if (Operation == "rcp" || Operation == "rsqrt" || (!IsScalar && (Operation == "rcp14" || Operation == "rsqrt14"))) {
@@ -107,8 +112,12 @@ private:
       return Alternate(B.CreateFMA(X, Args[1], B.CreateFNeg(Args[2])), B.CreateFMA(X, Args[1], Args[2]));
     if (Operation == "dpps" || Operation == "dppd")
       return dotProduct();
-    const unsigned Opcode = StringSwitch<unsigned>(Operation).Case("add", Instruction::FAdd).Case("sub", Instruction::FSub)
-                                .Case("mul", Instruction::FMul).Case("div", Instruction::FDiv).Default(0);
+    const unsigned Opcode = StringSwitch<unsigned>(Operation)
+                                .Case("add", Instruction::FAdd)
+                                .Case("sub", Instruction::FSub)
+                                .Case("mul", Instruction::FMul)
+                                .Case("div", Instruction::FDiv)
+                                .Default(0);
     if (Opcode != 0 && roundsByDefault(2))
       return B.CreateBinOp(static_cast<Instruction::BinaryOps>(Opcode), X, Args[1]);
     return nullptr;
@@ -129,16 +138,22 @@ private:
   Value* comparison() {
     using enum CmpInst::Predicate;
     if (Operation == "cmp" && Args[0]->getType()->isFPOrFPVectorTy() && !(IsMasked && IsScalar)) {
-      constexpr CmpInst::Predicate Predicates[] = {FCMP_OEQ, FCMP_OLT, FCMP_OLE, FCMP_UNO,   FCMP_UNE, FCMP_UGE, FCMP_UGT, FCMP_ORD,
-                                                   FCMP_UEQ, FCMP_ULT, FCMP_ULE, FCMP_FALSE, FCMP_ONE, FCMP_OGE, FCMP_OGT, FCMP_TRUE};
+      constexpr CmpInst::Predicate Predicates[] = {FCMP_OEQ, FCMP_OLT, FCMP_OLE, FCMP_UNO, FCMP_UNE, FCMP_UGE,
+                                                   FCMP_UGT, FCMP_ORD, FCMP_UEQ, FCMP_ULT, FCMP_ULE, FCMP_FALSE,
+                                                   FCMP_ONE, FCMP_OGE, FCMP_OGT, FCMP_TRUE};
       Value* Holds = B.CreateFCmp(Predicates[immediate(2) % std::size(Predicates)], Args[0], Args[1]);
       if (IsMasked)
         return B.CreateAnd(Holds, Args[3]);
       return keepUpperLanes(B.CreateBitCast(withLanesOf(Holds, Result->getScalarSizeInBits(), true), Result));
     }
     if (Operation.starts_with("comi") || Operation.starts_with("ucomi")) {
-      const auto Predicate = StringSwitch<CmpInst::Predicate>(Operation.split("comi").second).Case("eq", FCMP_OEQ)
-                                 .Case("lt", FCMP_OLT).Case("le", FCMP_OLE).Case("gt", FCMP_OGT).Case("ge", FCMP_OGE).Default(FCMP_UNE);
+      const auto Predicate = StringSwitch<CmpInst::Predicate>(Operation.split("comi").second)
+                                 .Case("eq", FCMP_OEQ)
+                                 .Case("lt", FCMP_OLT)
+                                 .Case("le", FCMP_OLE)
+                                 .Case("gt", FCMP_OGT)
+                                 .Case("ge", FCMP_OGE)
+                                 .Default(FCMP_UNE);
       return B.CreateZExt(B.CreateExtractElement(B.CreateFCmp(Predicate, Args[0], Args[1]), uint64_t{0}), Result);
     }
     if (Operation == "movmsk" || Operation == "pmovmskb")
@@ -155,7 +170,9 @@ private:
   Value* test(function_ref<Value*(Value*)> IsClear) {
     Value* Zero = IsClear(B.CreateAnd(asIntegers(Args[0]), asIntegers(Args[1])));
     Value* Carry = IsClear(B.CreateAnd(B.CreateNot(asIntegers(Args[0])), asIntegers(Args[1])));
-    Value* Flag = Operation.ends_with("nzc") ? B.CreateNot(B.CreateOr(Zero, Carry)) : Operation.ends_with("z") ? Zero : Carry;
+    Value* Flag = Operation.ends_with("nzc") ? B.CreateNot(B.CreateOr(Zero, Carry))
+                  : Operation.ends_with("z") ? Zero
+                                             : Carry;
     return B.CreateZExt(Flag, Result);
   }
 
@@ -165,7 +182,8 @@ private:
     Value* Whole = B.CreateUnaryIntrinsic(Truncates ? Intrinsic::trunc : Intrinsic::rint, X);
     Value* Fits = B.CreateFCmpOLT(B.CreateUnaryIntrinsic(Intrinsic::fabs, Whole),
                                   ConstantFP::get(X->getType(), std::ldexp(1.0, static_cast<int>(Bits) - 1)));
-    return B.CreateSelect(Fits, B.CreateFPToSI(Whole, Integers), ConstantInt::get(Integers, APInt::getSignedMinValue(Bits)));
+    return B.CreateSelect(Fits, B.CreateFPToSI(Whole, Integers),
+                          ConstantInt::get(Integers, APInt::getSignedMinValue(Bits)));
   }
 
   Value* conversion() {
@@ -177,7 +195,8 @@ private:
     if (To.starts_with("si") && Args.size() == 1)
       return toInteger(B.CreateExtractElement(Args[0], uint64_t{0}), Result->getIntegerBitWidth(), Truncates);
     if (To == "ss" && Args.size() == 2)
-      return B.CreateInsertElement(Args[0], B.CreateFPTrunc(B.CreateExtractElement(Args[1], uint64_t{0}), B.getFloatTy()), uint64_t{0});
+      return B.CreateInsertElement(
+          Args[0], B.CreateFPTrunc(B.CreateExtractElement(Args[1], uint64_t{0}), B.getFloatTy()), uint64_t{0});
     if (To == "dq" || To == "qq")
       Converted = toInteger(Args[0], Result->getScalarSizeInBits(), Truncates);
     else if (To == "ps" || To == "pd")
@@ -222,7 +241,9 @@ private:
     const unsigned Bits = Result->getScalarSizeInBits();
     Value* Low = ConstantInt::getSigned(Wide->getType(), IsSigned ? minIntN(Bits) : 0);
     Value* High = ConstantInt::get(Wide->getType(), IsSigned ? maxIntN(Bits) : maxUIntN(Bits));
-    return withLanesOf(B.CreateBinaryIntrinsic(Intrinsic::smin, B.CreateBinaryIntrinsic(Intrinsic::smax, Wide, Low), High), Bits, true);
+    return withLanesOf(
+        B.CreateBinaryIntrinsic(Intrinsic::smin, B.CreateBinaryIntrinsic(Intrinsic::smax, Wide, Low), High), Bits,
+        true);
   }
 
   Value* integer() {
@@ -231,24 +252,34 @@ private:
     const auto Wide = [&](unsigned Index, bool IsSigned) { return withLanesOf(Args[Index], 32, IsSigned); };
     if (Operation.starts_with("pack")) {
       const unsigned Half = 64 / Result->getScalarSizeInBits();
-      return saturate(shuffle(Args[0], Args[1], lanesOf(Result), [&](unsigned Lane) {
-                        return (Lane / Half % 2 * lanesOf(Args[0])) + (Lane / (2 * Half) * Half) + (Lane % Half);
-                      }), Operation.starts_with("packss"));
+      return saturate(shuffle(Args[0], Args[1], lanesOf(Result),
+                              [&](unsigned Lane) {
+                                return (Lane / Half % 2 * lanesOf(Args[0])) + (Lane / (2 * Half) * Half) +
+                                       (Lane % Half);
+                              }),
+                      Operation.starts_with("packss"));
     }
     if (Operation == "pmaddubs" || (Operation == "pmadd" && Form.starts_with("ub")))
       return saturate(addNeighbours(B.CreateMul(Wide(0, false), Wide(1, true))), true);
     if (Operation == "pmadd" || Operation == "pmaddw")
       return addNeighbours(B.CreateMul(Wide(0, true), Wide(1, true)));
     if (Operation == "pmulh" || Operation == "pmulhu")
-      return B.CreateTrunc(B.CreateLShr(B.CreateMul(Wide(0, Operation == "pmulh"), Wide(1, Operation == "pmulh")), 16), Result);
+      return B.CreateTrunc(B.CreateLShr(B.CreateMul(Wide(0, Operation == "pmulh"), Wide(1, Operation == "pmulh")), 16),
+                           Result);
     if (Operation == "pavg")
-      return B.CreateTrunc(B.CreateLShr(B.CreateAdd(B.CreateAdd(Wide(0, false), Wide(1, false)), ConstantInt::get(Result->getWithNewBitWidth(32), 1)), 1), Result);
+      return B.CreateTrunc(B.CreateLShr(B.CreateAdd(B.CreateAdd(Wide(0, false), Wide(1, false)),
+                                                    ConstantInt::get(Result->getWithNewBitWidth(32), 1)),
+                                        1),
+                           Result);
     if (Operation == "psad")
-      return B.CreateZExt(addNeighbours(B.CreateBinaryIntrinsic(Intrinsic::abs, B.CreateSub(Wide(0, false), Wide(1, false)), B.getFalse())), Result);
+      return B.CreateZExt(addNeighbours(B.CreateBinaryIntrinsic(
+                              Intrinsic::abs, B.CreateSub(Wide(0, false), Wide(1, false)), B.getFalse())),
+                          Result);
     if ((Operation == "phadd" || Operation == "phsub") && !Form.starts_with("sw"))
       return B.CreateBinOp(Operation == "phadd" ? Instruction::Add : Instruction::Sub, pairMembers(0), pairMembers(1));
     if (Operation == "psign")
-      return B.CreateMul(Args[0], B.CreateIntrinsic(Result, Intrinsic::scmp, {Args[1], Constant::getNullValue(Result)}));
+      return B.CreateMul(Args[0],
+                         B.CreateIntrinsic(Result, Intrinsic::scmp, {Args[1], Constant::getNullValue(Result)}));
     if (Operation == "pternlog")
       return truthTable(immediate(3), 0);
     return nullptr;
@@ -268,7 +299,8 @@ private:
     Value* Picked = PoisonValue::get(Result);
     for (const unsigned Lane : seq(lanesOf(Result))) {
       Value* Index = B.CreateAnd(B.CreateZExtOrTrunc(B.CreateExtractElement(Indices, Lane), B.getInt32Ty()), Span - 1);
-      Picked = B.CreateInsertElement(Picked, B.CreateExtractElement(Table, B.CreateOr(Index, Lane / Span * Span)), Lane);
+      Picked =
+          B.CreateInsertElement(Picked, B.CreateExtractElement(Table, B.CreateOr(Index, Lane / Span * Span)), Lane);
     }
     return Picked;
   }
@@ -288,7 +320,8 @@ private:
       return lookUp(shuffle(Args[0], Args[2], 2 * Lanes, [](unsigned Lane) { return Lane; }), Args[1], 2 * Lanes);
     if (Operation == "insertps") {
       const uint64_t Control = immediate(2);
-      Value* Inserted = B.CreateInsertElement(Args[0], B.CreateExtractElement(Args[1], Control >> 6U & 3U), Control >> 4U & 3U);
+      Value* Inserted =
+          B.CreateInsertElement(Args[0], B.CreateExtractElement(Args[1], Control >> 6U & 3U), Control >> 4U & 3U);
       return shuffle(Inserted, Zero, Lanes, [&](unsigned Lane) { return (Control >> Lane & 1U) != 0 ? Lanes : Lane; });
     }
     if (Operation == "maskload")
@@ -304,8 +337,10 @@ private:
     if (!IsCrc && (Extension != "bmi" || !is_contained({"pdep", "pext", "bextr", "bzhi"}, Operation)))
       return nullptr;
     Value* Width = B.getInt32(Args[1]->getType()->getIntegerBitWidth());
-    return B.CreateTrunc(callByName(B, ("reach_device_" + Operation).str(), B.getInt64Ty(),
-                                    {B.CreateZExt(Args[0], B.getInt64Ty()), B.CreateZExt(Args[1], B.getInt64Ty()), Width}), Result);
+    return B.CreateTrunc(
+        callByName(B, ("reach_device_" + Operation).str(), B.getInt64Ty(),
+                   {B.CreateZExt(Args[0], B.getInt64Ty()), B.CreateZExt(Args[1], B.getInt64Ty()), Width}),
+        Result);
   }
 
   Builder& B;

@@ -27,8 +27,9 @@ void resolveLaunches(Module& Host, Problems& Found) {
     auto* Kernel = dyn_cast<Function>(Call.getArgOperand(0)->stripPointerCastsAndAliases());
     if (Kernel && (Kernel->isDeclarationForLinker() || Kernel->hasFnAttribute(names::KernelAttribute)))
       return Host.getOrInsertGlobal(recordName(*Kernel), B.getInt8Ty());
-    Problem NoKernel{.Error = {.Text = "'" + sourceName(Call.getArgOperand(0)->getName()) + "' is launched, but is not a kernel"},
-                     .Notes = {{.Text = "mark it [[reach::kernel]]"}}};
+    Problem NoKernel{
+        .Error = {.Text = "'" + sourceName(Call.getArgOperand(0)->getName()) + "' is launched, but is not a kernel"},
+        .Notes = {{.Text = "mark it [[reach::kernel]]"}}};
     if (const DISubprogram* Source = Kernel ? Kernel->getSubprogram() : nullptr)
       NoKernel.Error = {pathOf(*Source->getFile()), Source->getLine(), 1, NoKernel.Error.Text};
     Found.push_back(NoKernel);
@@ -38,8 +39,8 @@ void resolveLaunches(Module& Host, Problems& Found) {
 
 } // namespace
 
-void embedKernels(Module& Host, ArrayRef<KernelSource> Kernels, const EmbedOptions& Options, RecordWriter& Records, Problems& Found) {
-  const std::vector<PortableKernel> Compiled = compileKernels(Host, Kernels, Options.Known, cantFail(parseTargets(Options.Targets)), Found);
+void embedKernels(Module& Host, ArrayRef<KernelSource> Kernels, ArrayRef<PortableKernel> Compiled,
+                  const EmbedOptions& Options, RecordWriter& Records, Problems& Found) {
   SmallVector<Constant*> All;
   SmallVector<UnfinishedKernel> Unfinished;
   for (const auto& [Source, Each] : zip(Kernels, Compiled)) {

@@ -10,7 +10,9 @@ struct EmbedOptions {
   Visibility Known = Visibility::OneFile;
 };
 
-/// Compiles a file's kernels into records, points its launches at those, and exports its IR for the device link step.
-void embedKernels(llvm::Module& Host, llvm::ArrayRef<KernelSource> Kernels, const EmbedOptions& Options, RecordWriter& Records, Problems& Found);
+/// Makes records of a file's compiled kernels, points its launches at those, and exports its IR for the device link
+/// step.
+void embedKernels(llvm::Module& Host, llvm::ArrayRef<KernelSource> Kernels, llvm::ArrayRef<PortableKernel> Compiled,
+                  const EmbedOptions& Options, RecordWriter& Records, Problems& Found);
 
 } // namespace reach

@@ -98,7 +98,9 @@ void appendSection(Module& Host, StringRef Bytes) {
 
 void exportForDeviceLink(Module& Host, ArrayRef<UnfinishedKernel> Kernels, StringRef Targets) {
   const std::unique_ptr<Module> Exported = CloneModule(Host);
-  const auto ThunkOf = [&](const UnfinishedKernel& Each) { return Exported->getFunction(Each.Source->Thunk->getName()); };
+  const auto ThunkOf = [&](const UnfinishedKernel& Each) {
+    return Exported->getFunction(Each.Source->Thunk->getName());
+  };
   for (const UnfinishedKernel& Each : Kernels) {
     ThunkOf(Each)->addFnAttr(names::SignatureAttribute, toHex(format::to_bytes(Each.Source->Signature)));
     ThunkOf(Each)->addFnAttr(names::TargetsAttribute, Targets);
@@ -110,9 +112,11 @@ void exportForDeviceLink(Module& Host, ArrayRef<UnfinishedKernel> Kernels, Strin
     }
   }
   keepReachable(*Exported);
-  if (all_of(Exported->global_values(), [](const GlobalValue& Each) { return Each.isDeclaration() && !isa<Function>(Each); }))
+  if (all_of(Exported->global_values(),
+             [](const GlobalValue& Each) { return Each.isDeclaration() && !isa<Function>(Each); }))
     return;
-  if (any_of(Exported->debug_compile_units(), [](const DICompileUnit* Each) { return Each->getEmissionKind() == DICompileUnit::FullDebug; }))
+  if (any_of(Exported->debug_compile_units(),
+             [](const DICompileUnit* Each) { return Each->getEmissionKind() == DICompileUnit::FullDebug; }))
     stripNonLineTableDebugInfo(*Exported);
 
   const std::string Suffix = ".reach." + utohexstr(xxh3_64bits(toBitcode(*Exported)));
@@ -134,7 +138,8 @@ Expected<std::vector<std::unique_ptr<Module>>> readExports(StringRef Sections, L
   while (!(Sections = Sections.ltrim('\0')).empty()) {
     const format::opened Envelope = format::open(format::content::exported_ir, Sections);
     if (!Envelope.error.empty() || !format::from_bytes(Envelope.payload, Files.emplace_back()))
-      return createStringError("cannot read the device IR of an object file: " + (Envelope.error.empty() ? "it is damaged" : Envelope.error));
+      return createStringError("cannot read the device IR of an object file: " +
+                               (Envelope.error.empty() ? "it is damaged" : Envelope.error));
     Sections = Sections.drop_front(Envelope.size);
   }
   std::vector<std::unique_ptr<Module>> Modules;
@@ -142,9 +147,11 @@ Expected<std::vector<std::unique_ptr<Module>>> readExports(StringRef Sections, L
     return Modules;
   for (const ExportedFile& Each : Files) {
     SmallVector<uint8_t, 0> Bitcode;
-    if (Error Failure = compression::zstd::decompress(arrayRefFromStringRef(Each.Compressed), Bitcode, Each.BitcodeBytes))
+    if (Error Failure =
+            compression::zstd::decompress(arrayRefFromStringRef(Each.Compressed), Bitcode, Each.BitcodeBytes))
       return Failure;
-    if (Error Failure = getOwningLazyBitcodeModule(MemoryBuffer::getMemBufferCopy(toStringRef(Bitcode)), Context).moveInto(Modules.emplace_back()))
+    if (Error Failure = getOwningLazyBitcodeModule(MemoryBuffer::getMemBufferCopy(toStringRef(Bitcode)), Context)
+                            .moveInto(Modules.emplace_back()))
       return Failure;
   }
   return Modules;

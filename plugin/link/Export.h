@@ -19,6 +19,7 @@ void exportForDeviceLink(llvm::Module& Host, llvm::ArrayRef<UnfinishedKernel> Ke
 
 /// Reads the sections of any number of files, one after another, with function bodies left until they are needed.
 /// Returns no modules if there is no unfinished kernel among them.
-llvm::Expected<std::vector<std::unique_ptr<llvm::Module>>> readExports(llvm::StringRef Sections, llvm::LLVMContext& Context);
+llvm::Expected<std::vector<std::unique_ptr<llvm::Module>>> readExports(llvm::StringRef Sections,
+                                                                       llvm::LLVMContext& Context);
 
 } // namespace reach

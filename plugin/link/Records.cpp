@@ -22,7 +22,8 @@ GlobalVariable* define(Module& M, Constant* Contents, bool IsConstant, const Twi
 }
 
 GlobalVariable* defineTable(Module& M, ArrayRef<Constant*> Pointers, const Twine& Name) {
-  return define(M, ConstantArray::get(ArrayType::get(PointerType::get(M.getContext(), 0), Pointers.size()), Pointers), true, Name);
+  return define(M, ConstantArray::get(ArrayType::get(PointerType::get(M.getContext(), 0), Pointers.size()), Pointers),
+                true, Name);
 }
 
 } // namespace
@@ -34,19 +35,25 @@ GlobalVariable& RecordWriter::add(Module& Host, format::kernel Kernel, const Twi
     if (Image.kind != format::image_kind::host)
       continue;
     const std::string& Symbol = Kernel.symbols[Image.entry];
-    Symbols[Image.entry] = Function::Create(FunctionType::get(B.getVoidTy(), false), GlobalValue::ExternalLinkage, Symbol + ".pending", Host);
+    Symbols[Image.entry] = Function::Create(FunctionType::get(B.getVoidTy(), false), GlobalValue::ExternalLinkage,
+                                            Symbol + ".pending", Host);
     Pending.push_back({Symbol, Symbols[Image.entry]->getName().str(), std::exchange(Image.code, {})});
   }
   for (auto [Address, Symbol] : zip(Symbols, Kernel.symbols)) {
     if (!Address)
-      Address = Host.getNamedValue(Symbol) ? static_cast<Constant*>(Host.getNamedValue(Symbol)) : Host.getOrInsertGlobal(Symbol, B.getInt8Ty());
+      Address = Host.getNamedValue(Symbol) ? static_cast<Constant*>(Host.getNamedValue(Symbol))
+                                           : Host.getOrInsertGlobal(Symbol, B.getInt8Ty());
   }
 
   const std::string Bytes = format::encode(Kernel);
-  GlobalVariable* Bundle = define(Host, ConstantDataArray::getString(Host.getContext(), Bytes, /*AddNull=*/false), true, "reach.bundle");
+  GlobalVariable* Bundle =
+      define(Host, ConstantDataArray::getString(Host.getContext(), Bytes, /*AddNull=*/false), true, "reach.bundle");
   Bundle->setSection(names::KernelSection);
   Constant* None = ConstantPointerNull::get(B.getPtrTy());
-  return *define(Host, ConstantStruct::getAnon({Bundle, B.getInt64(Bytes.size()), defineTable(Host, Symbols, "reach.symbols"), None, None}), false, Name);
+  return *define(Host,
+                 ConstantStruct::getAnon(
+                     {Bundle, B.getInt64(Bytes.size()), defineTable(Host, Symbols, "reach.symbols"), None, None}),
+                 false, Name);
 }
 
 void RecordWriter::linkHostCode(Module& Host) {
@@ -69,9 +76,11 @@ void RecordWriter::linkHostCode(Module& Host) {
 }
 
 void setLinkedRecord(GlobalVariable& Record, StringRef Symbol) {
-  auto* Linked = new GlobalVariable(*Record.getParent(), Record.getValueType(), /*isConstant=*/false, GlobalValue::ExternalWeakLinkage, nullptr, Symbol);
+  auto* Linked = new GlobalVariable(*Record.getParent(), Record.getValueType(), /*isConstant=*/false,
+                                    GlobalValue::ExternalWeakLinkage, nullptr, Symbol);
   Linked->setVisibility(GlobalValue::HiddenVisibility);
-  auto Fields = map_to_vector(Record.getInitializer()->operand_values(), [](Value* Field) { return cast<Constant>(Field); });
+  auto Fields =
+      map_to_vector(Record.getInitializer()->operand_values(), [](Value* Field) { return cast<Constant>(Field); });
   Fields[offsetof(reach_kernel_record, linked) / sizeof(void*)] = Linked;
   Record.setInitializer(ConstantStruct::getAnon(Fields));
 }
@@ -80,10 +89,12 @@ void releaseOnUnload(Module& Host, ArrayRef<Constant*> Records) {
   // The last to run, after the destructors of globals, which may still launch.
   constexpr int Priority = 101;
   Builder B(Host.getContext());
-  Function* Release = Function::Create(FunctionType::get(B.getVoidTy(), false), GlobalValue::InternalLinkage, "reach.release", Host);
+  Function* Release =
+      Function::Create(FunctionType::get(B.getVoidTy(), false), GlobalValue::InternalLinkage, "reach.release", Host);
   Release->setDoesNotThrow();
   B.SetInsertPoint(BasicBlock::Create(Host.getContext(), "", Release));
-  callByName(B, "reach_release_records", B.getVoidTy(), {defineTable(Host, Records, "reach.records"), B.getInt64(Records.size())});
+  callByName(B, "reach_release_records", B.getVoidTy(),
+             {defineTable(Host, Records, "reach.records"), B.getInt64(Records.size())});
   B.CreateRetVoid();
   appendToGlobalDtors(Host, Release, Priority);
 }

@@ -7,8 +7,8 @@
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/MDBuilder.h>
-#include <llvm/Support/Regex.h>
 #include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -182,7 +182,8 @@ void createEarlyReturn(Builder& B) {
 
 void allowEarlyReturn(Function& F) {
   const auto Weaken = [&](auto& Callable) {
-    AttributeList Attributes = Callable.getAttributes().removeAttributesAtIndex(F.getContext(), AttributeList::ReturnIndex);
+    AttributeList Attributes =
+        Callable.getAttributes().removeAttributesAtIndex(F.getContext(), AttributeList::ReturnIndex);
     for (const Attribute::AttrKind Kind : {Attribute::NoReturn, Attribute::Memory, Attribute::Speculatable})
       Attributes = Attributes.removeFnAttribute(F.getContext(), Kind);
     for (unsigned Index = 0; Index < F.arg_size(); ++Index) {
@@ -216,9 +217,9 @@ std::string sourceName(StringRef Symbol) {
   ItaniumPartialDemangler Demangler;
   if (!Symbol.starts_with("_Z") || Demangler.partialDemangle(Mangled.c_str()))
     return Mangled;
-  const std::unique_ptr<char, void (*)(void*)> Name(
-      Demangler.isFunction() ? Demangler.getFunctionName(nullptr, nullptr) : Demangler.finishDemangle(nullptr, nullptr),
-      std::free);
+  const std::unique_ptr<char, void (*)(void*)> Name(Demangler.isFunction() ? Demangler.getFunctionName(nullptr, nullptr)
+                                                                           : Demangler.finishDemangle(nullptr, nullptr),
+                                                    std::free);
   // The demangler has two spellings of a closure type, and neither is the user's.
   static const Regex Closure(R"((\$_[0-9]+|'lambda[0-9]*'\([^()]*\))::operator\(\)(<.*>)?$)");
   return Name ? (Closure.match(Name.get()) ? "lambda" : Name.get()) : Mangled;
@@ -249,7 +250,9 @@ void failIf(Value* Condition, Instruction& At, format::failure_kind Kind) {
   failAt(*End, Kind, nullptr, nullptr, At.getDebugLoc());
 }
 
-Constant* createString(Module& M, StringRef Text) { return Builder(M.getContext()).CreateGlobalString(Text, "", 0, &M); }
+Constant* createString(Module& M, StringRef Text) {
+  return Builder(M.getContext()).CreateGlobalString(Text, "", 0, &M);
+}
 
 GlobalVariable* itemVariable(Module& M, StringRef Name, Type* Type) {
   return cast<GlobalVariable>(M.getOrInsertGlobal(Name, Type));
@@ -274,6 +277,15 @@ std::string bytesOf(Constant& Value, const DataLayout& Layout) {
       StoreIntToMemory(Bits->getValue(), reinterpret_cast<uint8_t*>(Bytes.data()), Bytes.size());
   }
   return Bytes;
+}
+
+void removeTypeTests(Module& M) {
+  for (const StringRef Name : {"llvm.type.test", "llvm.public.type.test"}) {
+    for (CallBase* Test : callsTo(M, Name)) {
+      if (all_of(Test->users(), IsaPred<AssumeInst>))
+        replace(*Test, ConstantInt::getTrue(M.getContext()));
+    }
+  }
 }
 
 std::string toBitcode(const Module& M) {

@@ -42,7 +42,8 @@ llvm::StringRef calleeName(const llvm::Value& V);
 bool isUsed(const llvm::Module& M, llvm::StringRef Name);
 
 /// Calls a function by name, declaring it from the arguments if need be.
-llvm::CallInst* callByName(Builder& B, llvm::StringRef Name, llvm::Type* Result, llvm::ArrayRef<llvm::Value*> Args = {});
+llvm::CallInst* callByName(Builder& B, llvm::StringRef Name, llvm::Type* Result,
+                           llvm::ArrayRef<llvm::Value*> Args = {});
 
 /// Erases an instruction that must not be a terminator, other than an invoke. `New` may be null if nothing uses it.
 void replace(llvm::Instruction& Old, llvm::Value* New);
@@ -112,6 +113,9 @@ llvm::GlobalVariable* itemVariable(llvm::Module& M, llvm::StringRef Name, llvm::
 
 /// The bytes in memory of a constant that refers to no global. Undefined ones are 0.
 std::string bytesOf(llvm::Constant& Value, const llvm::DataLayout& Layout);
+
+/// Takes the types of virtual calls out of host code. A sanitizer's own tests lead to branches, and stay.
+void removeTypeTests(llvm::Module& M);
 
 std::string toBitcode(const llvm::Module& M);
 

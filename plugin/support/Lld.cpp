@@ -13,7 +13,13 @@ using namespace llvm;
 
 namespace reach {
 
-Expected<std::string> linkSharedObject(StringRef Object, ArrayRef<const char*> Flags) {
+Expected<std::string> linkSharedObject(StringRef Object) {
+  return linkSharedObject(Object, [](const char* Input, const char* Output) {
+    return std::vector<std::string>{"-shared", "--no-undefined", Input, "-o", Output};
+  });
+}
+
+Expected<std::string> linkSharedObject(StringRef Object, LinkCommand MakeCommand) {
   SmallString<128> Input;
   SmallString<128> Output;
   int Descriptor = -1;
@@ -29,12 +35,15 @@ Expected<std::string> linkSharedObject(StringRef Object, ArrayRef<const char*> F
     return createStringError(Code, "cannot write a temporary file: " + Code.message());
   const FileRemover OutputRemover(Output);
 
-  SmallVector<const char*> Arguments{"ld.lld", "-shared", "--threads=1", Input.c_str(), "-o", Output.c_str()};
-  append_range(Arguments, Flags);
+  const std::vector<std::string> Command = MakeCommand(Input.c_str(), Output.c_str());
+  SmallVector<const char*> Arguments{"ld.lld", "--threads=1"};
+  for (const std::string& Each : Command)
+    Arguments.push_back(Each.c_str());
   std::string Errors;
   raw_string_ostream ErrorStream(Errors);
   static std::mutex OneAtATime;
-  if (const std::scoped_lock Lock(OneAtATime); lld::lldMain(Arguments, nulls(), ErrorStream, {{lld::Gnu, &lld::elf::link}}).retCode != 0)
+  if (const std::scoped_lock Lock(OneAtATime);
+      lld::lldMain(Arguments, nulls(), ErrorStream, {{lld::Gnu, &lld::elf::link}}).retCode != 0)
     return createStringError(StringRef(Errors).trim());
   const auto Linked = MemoryBuffer::getFile(Output);
   if (!Linked)

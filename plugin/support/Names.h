@@ -27,6 +27,7 @@ constexpr StringLiteral LocalSize = "reach_builtin_local_size";
 constexpr StringLiteral Local = "reach_builtin_local";
 constexpr StringLiteral LaunchLocal = "reach_builtin_launch_local";
 constexpr StringLiteral LaunchLocalBytes = "reach_builtin_launch_local_bytes";
+constexpr StringLiteral CallFunction = "reach_builtin_call_function";
 constexpr StringLiteral KernelRecord = "reach_builtin_kernel_record";
 
 // Functions that the passes or the device library define; devicelib/Support.h declares those that it calls.

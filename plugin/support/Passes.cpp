@@ -9,11 +9,12 @@ using namespace llvm;
 
 namespace reach {
 
-void runPasses(Module& M, StringRef Pipeline, TargetMachine* Machine) {
+void runPasses(Module& M, StringRef Pipeline, TargetMachine* Machine, CodeKind Kind) {
   // A call costs far more on a GPU than on a CPU, and on the host it stops items from becoming vector lanes.
   constexpr int InlineThreshold = 1000;
   PipelineTuningOptions Tuning;
-  Tuning.InlinerThreshold = InlineThreshold;
+  if (Kind == CodeKind::Kernel)
+    Tuning.InlinerThreshold = InlineThreshold;
   Tuning.SLPVectorization = true;
   Tuning.CallGraphProfile = false;
 
@@ -22,7 +23,8 @@ void runPasses(Module& M, StringRef Pipeline, TargetMachine* Machine) {
   CGSCCAnalysisManager Components;
   ModuleAnalysisManager Modules;
   TargetLibraryInfoImpl Library(M.getTargetTriple());
-  Library.disableAllFunctions();
+  if (Kind == CodeKind::Kernel)
+    Library.disableAllFunctions();
   Functions.registerPass([&] { return TargetLibraryAnalysis(Library); });
 
   PassBuilder Passes(Machine, Tuning);

@@ -10,7 +10,11 @@ class TargetMachine;
 
 namespace reach {
 
-/// `Pipeline` is as for `opt -passes`. No function counts as a known library call, so none is invented or folded.
-void runPasses(llvm::Module& M, llvm::StringRef Pipeline, llvm::TargetMachine* Machine = nullptr);
+/// In a kernel no function counts as a known library call, so none is invented or folded.
+enum class CodeKind : bool { Kernel, Host };
+
+/// `Pipeline` is as for `opt -passes`.
+void runPasses(llvm::Module& M, llvm::StringRef Pipeline, llvm::TargetMachine* Machine = nullptr,
+               CodeKind Kind = CodeKind::Kernel);
 
 } // namespace reach

@@ -39,13 +39,17 @@ void appendFrames(const Instruction& At, SmallVectorImpl<const DILocation*>& Fra
     Frames.push_back(Frame);
 }
 
-bool isUsers(const DILocation* Frame) { return Frame->getLine() != 0 && !Frame->getScope()->getSubprogram()->isArtificial(); }
+bool isUsers(const DILocation* Frame) {
+  return Frame->getLine() != 0 && !Frame->getScope()->getSubprogram()->isArtificial();
+}
 
 Message at(const DILocation* Frame, const Twine& Text) {
   return {Frame->getFilename().str(), Frame->getLine(), Frame->getColumn(), Text.str()};
 }
 
-std::string functionOf(const DILocation* Frame) { return sourceName(Frame->getScope()->getSubprogram()->getLinkageName()); }
+std::string functionOf(const DILocation* Frame) {
+  return sourceName(Frame->getScope()->getSubprogram()->getLinkageName());
+}
 
 } // namespace
 
@@ -81,7 +85,8 @@ void report(Problems& Found, const Instruction& At, const Twine& Error, const Tw
     // Library frames that lead only to the user's outermost function, such as those of parallel_for, say nothing.
     const auto* Outermost = std::max<const DILocation* const*>(Own, find_if(reverse(Frames), isUsers).base() - 1);
     for (const auto* Frame = Own; Frame != Outermost; ++Frame)
-      New.Notes.push_back(at(Frame[1], "'" + functionOf(*Frame) + "' is called here, by '" + functionOf(Frame[1]) + "'"));
+      New.Notes.push_back(
+          at(Frame[1], "'" + functionOf(*Frame) + "' is called here, by '" + functionOf(Frame[1]) + "'"));
     const DISubprogram* Kernel = (*Outermost)->getScope()->getSubprogram();
     New.Notes.push_back({Kernel->getFilename().str(), Kernel->getLine(), 1,
                          "'" + functionOf(*Outermost) + "' runs on the device as a kernel"});

@@ -28,7 +28,8 @@ bool isInvariantLoad(const Instruction& I) {
     return false;
   const Value* Object = getUnderlyingObject(Load->getPointerOperand());
   return Load->hasMetadata(LLVMContext::MD_invariant_load) ||
-         (isa<Argument>(Object) && cast<Argument>(Object)->onlyReadsMemory() && cast<Argument>(Object)->hasNoAliasAttr());
+         (isa<Argument>(Object) && cast<Argument>(Object)->onlyReadsMemory() &&
+          cast<Argument>(Object)->hasNoAliasAttr());
 }
 
 SmallVector<BasicBlock*> splitAtBarriers(Function& F) {
@@ -79,7 +80,8 @@ ItemDivergence::ItemDivergence(Function& F, ArrayRef<BasicBlock*> AfterBarriers)
     if (!I->isTerminator() || I->getNumSuccessors() < 2)
       continue;
     // Where all ways but one only leave, the items that stay still agree.
-    const auto Staying = count_if(successors(I), [&](const BasicBlock* Block) { return LeadToBarrier.contains(Block); });
+    const auto Staying =
+        count_if(successors(I), [&](const BasicBlock* Block) { return LeadToBarrier.contains(Block); });
     if (Staying == 1)
       HasEarlyExits |= any_of(successors(I), [&](const BasicBlock* Block) {
         return !LeadToBarrier.contains(Block) && !isa<UnreachableInst>(Block->getTerminator());

@@ -1,5 +1,7 @@
 #include "targets/Target.h"
 
+#include "support/Diagnostics.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/CodeGen/MachineModuleInfo.h>
@@ -41,19 +43,6 @@ const llvm::Target& backendFor(const Triple& For) {
   return *Found;
 }
 
-struct ErrorCollector final : DiagnosticHandler {
-  std::string& Errors;
-  explicit ErrorCollector(std::string& Errors) : Errors(Errors) {}
-
-  bool handleDiagnostics(const DiagnosticInfo& Diagnostic) override {
-    raw_string_ostream Out(Errors);
-    DiagnosticPrinterRawOStream Printer(Out);
-    if (Diagnostic.getSeverity() == DS_Error)
-      Diagnostic.print(Printer);
-    return true;
-  }
-};
-
 } // namespace
 
 Target::Target(format::image_kind Kind, StringRef Name, StringRef Triple, StringRef Cpu, StringRef Features)
@@ -64,8 +53,9 @@ TargetMachine& Target::machine() {
     TargetOptions Options;
     Options.AllowFPOpFusion = FPOpFusion::Strict;
     Options.UseInitArray = true;
-    Machine.reset(backendFor(Triple).createTargetMachine(Triple, Cpu, Features, Options, Reloc::PIC_, std::nullopt,
-                                                         Triple.isSPIRV() ? CodeGenOptLevel::None : CodeGenOptLevel::Default));
+    Machine.reset(
+        backendFor(Triple).createTargetMachine(Triple, Cpu, Features, Options, Reloc::PIC_, std::nullopt,
+                                               Triple.isSPIRV() ? CodeGenOptLevel::None : CodeGenOptLevel::Default));
   }
   return *Machine;
 }
@@ -73,22 +63,19 @@ TargetMachine& Target::machine() {
 Expected<std::string> Target::runBackend(Module& M, Form As, function_ref<void(MachineModuleInfo&)> Prepare) {
   SmallString<0> Code;
   raw_svector_ostream Out(Code);
-  std::string Errors;
-  std::unique_ptr<DiagnosticHandler> Previous = M.getContext().getDiagnosticHandler();
-  M.getContext().setDiagnosticHandler(std::make_unique<ErrorCollector>(Errors));
+  const DiagnosticCollector Errors(M.getContext());
   {
     legacy::PassManager Passes;
     auto* Functions = new MachineModuleInfoWrapperPass(&machine()); // The pass manager takes it.
-    machine().addPassesToEmitFile(Passes, Out, nullptr, As == Form::Text ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile,
+    machine().addPassesToEmitFile(Passes, Out, nullptr,
+                                  As == Form::Text ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile,
                                   /*DisableVerify=*/true, Functions);
     if (Prepare)
       Prepare(Functions->getMMI());
     Passes.run(M);
   }
-  M.getContext().setDiagnosticHandler(std::move(Previous));
-  
-  if (!Errors.empty())
-    return createStringError(Name + ": " + StringRef(Errors).trim());
+  if (!Errors.text().empty())
+    return createStringError(Name + ": " + Errors.text());
   return std::string(Code);
 }
 
@@ -121,6 +108,10 @@ Expected<TargetList> parseTargets(StringRef List) {
   List.split(Names, ',', -1, /*KeepEmpty=*/false);
   if (none_of(split(DefaultTargets, ','), [&](StringRef Default) { return is_contained(Names, Default); }))
     append_range(Names, split(DefaultTargets, ','));
+  return findTargets(Names);
+}
+
+Expected<TargetList> findTargets(ArrayRef<StringRef> Names) {
   TargetList All;
   for (const StringRef Name : Names) {
     Expected<TargetList> Named = findTargets(Name.trim());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "format/kernel.hpp"
+#include "format/jit.hpp"
 
 #include <llvm/Support/Error.h>
 #include <llvm/Target/TargetMachine.h>
@@ -24,20 +24,23 @@ public:
   /// As the runtime knows it, such as "sm_70".
   [[nodiscard]] const std::string& name() const { return Name; }
 
+  /// It is made on first use, since most files have no kernel.
+  llvm::TargetMachine& machine();
+
   /// Turns a kernel's portable IR into optimised IR for the backend.
-  virtual llvm::Error lower(llvm::Module& M, const format::kernel& Kernel, format::image& Image) = 0;
+  virtual llvm::Error lower(llvm::Module& M, const format::kernel& Kernel, const format::assumptions& Assumed,
+                            format::image& Image) = 0;
 
   /// Compiles one or more lowered kernels.
   virtual llvm::Expected<std::string> emit(llvm::Module& M, Form As) = 0;
 
 protected:
-  Target(format::image_kind Kind, llvm::StringRef Name, llvm::StringRef Triple, llvm::StringRef Cpu, llvm::StringRef Features);
-
-  /// It is made on first use, since most files have no kernel.
-  llvm::TargetMachine& machine();
+  Target(format::image_kind Kind, llvm::StringRef Name, llvm::StringRef Triple, llvm::StringRef Cpu,
+         llvm::StringRef Features);
 
   /// Runs LLVM's backend. Its diagnostics become the error.
-  llvm::Expected<std::string> runBackend(llvm::Module& M, Form As, llvm::function_ref<void(llvm::MachineModuleInfo&)> Prepare = {});
+  llvm::Expected<std::string> runBackend(llvm::Module& M, Form As,
+                                         llvm::function_ref<void(llvm::MachineModuleInfo&)> Prepare = {});
   void discardMachine() { Machine.reset(); }
 
 private:
@@ -56,6 +59,8 @@ llvm::Expected<TargetList> findTargets(llvm::StringRef Name);
 
 /// The targets of a --reach-targets list. One that names only architectures adds them to host, ptx and spirv.
 llvm::Expected<TargetList> parseTargets(llvm::StringRef List);
+/// The targets of exactly these names.
+llvm::Expected<TargetList> findTargets(llvm::ArrayRef<llvm::StringRef> Names);
 
 // Each backend's. Null if the name is not one of its architectures.
 std::unique_ptr<Target> createHostTarget(llvm::StringRef Name);

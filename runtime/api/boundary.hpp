@@ -23,6 +23,8 @@ T& required(T* pointer, const char* name) {
   return *pointer;
 }
 
+inline std::string_view text_of(const char* text, const char* name) { return &required(text, name); }
+
 inline core::device& unwrap(const reach_device* device) {
   return required(reinterpret_cast<core::device*>(const_cast<reach_device*>(device)), "device");
 }

@@ -5,7 +5,8 @@ using namespace reach;
 using namespace reach::api;
 
 reach_status reach_device_find(const char* id, reach_device** device) {
-  return guarded([&] { required(device, "result") = wrap(id == nullptr ? core::best_device() : core::find_device(id)); });
+  return guarded(
+      [&] { required(device, "result") = wrap(id == nullptr ? core::best_device() : core::find_device(id)); });
 }
 
 reach_status reach_device_find_plain(reach_device** device) {

@@ -21,7 +21,9 @@ reach_status reach_queue_create(reach_device* device, reach_queue** queue) {
 
 void reach_queue_destroy(reach_queue* queue) { delete queue; }
 
-reach_device* reach_queue_device(const reach_queue* queue) { return queue == nullptr ? nullptr : wrap(queue->device()); }
+reach_device* reach_queue_device(const reach_queue* queue) {
+  return queue == nullptr ? nullptr : wrap(queue->device());
+}
 
 reach_status reach_queue_wait(reach_queue* queue) {
   return guarded([&] { required(queue, "queue").wait(); });
@@ -91,5 +93,6 @@ void reach_release_records(reach_kernel_record* const* records, size_t count) {
 
 reach_status reach_launch_plain(reach_queue* queue, const reach_grid* grid, void (*item)(const void*),
                                 const void* closure) {
-  return guarded([&] { required(queue, "queue").launch_plain(required(grid, "grid"), required(item, "item"), closure); });
+  return guarded(
+      [&] { required(queue, "queue").launch_plain(required(grid, "grid"), required(item, "item"), closure); });
 }

@@ -3,6 +3,7 @@
 #include "core/device.hpp"
 
 #include <atomic>
+#include <cstdint>
 #include <map>
 #include <mutex>
 
@@ -28,7 +29,8 @@ void add_range(const void* start, const owned_range& range) {
     any_gpu_range = true;
   address_map& map = shared_map();
   const std::scoped_lock lock(map.mutex);
-  map.ranges[reinterpret_cast<std::uintptr_t>(start)] = range;
+  const auto address = reinterpret_cast<std::uintptr_t>(start);
+  (map.ranges[address] = range).start = address;
 }
 
 void remove_range(const void* start) {

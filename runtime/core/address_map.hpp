@@ -4,6 +4,7 @@
 #include <reach/reach.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 
 namespace reach::core {
@@ -14,6 +15,7 @@ struct owned_range {
   device* owner = nullptr;
   reach_memory memory = REACH_MEMORY_DEVICE;
   std::size_t bytes = 0;
+  std::uintptr_t start = 0; ///< Filled in by add_range.
 };
 
 void add_range(const void* start, const owned_range& range);

@@ -4,6 +4,7 @@
 #include "core/error.hpp"
 #include "core/os.hpp"
 
+#include <cstdint>
 #include <cstring>
 
 namespace reach::core {
@@ -28,12 +29,12 @@ std::string check_pointer(device& on, const void* pointer) {
 void pack_arguments(device& on, const format::signature& signature, const void* const* arguments, std::byte* block) {
   for (const format::parameter& parameter : signature.parameters) {
     const auto* source = static_cast<const std::byte*>(*arguments++);
-    std::memcpy(block + parameter.offset, source, parameter.size);
+    std::memcpy(block + parameter.offset, source, parameter.value.size);
     for (const format::pointer_field& field : parameter.pointers) {
       const std::byte* pointer = nullptr;
       std::memcpy(static_cast<void*>(&pointer), source + field.offset, sizeof pointer);
       // An object in unified memory may well point to what follows it, so its end does not count.
-      if (reinterpret_cast<std::uintptr_t>(pointer) - reinterpret_cast<std::uintptr_t>(source) < parameter.size)
+      if (reinterpret_cast<std::uintptr_t>(pointer) - reinterpret_cast<std::uintptr_t>(source) < parameter.value.size)
         fail("cannot launch ", signature.name, ": ", field.description,
              " points into the object that holds it, which is copied as bytes; store an index instead");
       if (const std::string problem = check_pointer(on, pointer); !problem.empty())

@@ -14,6 +14,10 @@ public:
   [[nodiscard]] const reach_device_info& info() const { return info_; }
   [[nodiscard]] const device_properties& properties() const { return backend_->properties(); }
 
+  /// The driver's name, such as "cuda".
+  [[nodiscard]] std::string mode() const { return id_.substr(0, id_.find(':')); }
+  /// What the JIT compiles for.
+  [[nodiscard]] const std::string& compile_target() const { return properties().targets[properties().compile_target]; }
   /// Throws in a forked child, where a vendor's driver would hang or crash.
   core::backend& backend();
   /// Whether the driver can be called at all. Destructors leak rather than call one that cannot.

@@ -5,25 +5,19 @@
 #include "core/error.hpp"
 #include "core/os.hpp"
 
-#include <charconv>
+#include <algorithm>
+#include <cstdint>
 
 namespace reach::core {
 namespace {
 
-constexpr unsigned mebibyte_shift = 20;
-constexpr std::uint64_t default_mebibytes = 1024;
+constexpr std::uint64_t default_bytes = std::uint64_t{1} << 30U;
 /// Free lists link blocks by 32-bit counts of 16 bytes.
 constexpr std::uint64_t max_mebibytes = 32768;
 
 std::uint64_t configured_size(const device_properties& properties) {
-  const std::string text = os::environment("REACH_HEAP_MIB");
-  if (text.empty())
-    return std::min(default_mebibytes << mebibyte_shift, properties.memory_bytes / 4);
-  std::uint64_t mebibytes = 0;
-  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), mebibytes);
-  if (problem != std::errc() || *end != 0 || mebibytes == 0 || mebibytes > max_mebibytes)
-    fail("REACH_HEAP_MIB must be a whole number from 1 to ", max_mebibytes, ", but is '", text, "'");
-  return mebibytes << mebibyte_shift;
+  return os::mebibytes_in("REACH_HEAP_MIB", max_mebibytes)
+      .value_or(std::min(default_bytes, properties.memory_bytes / 4));
 }
 
 } // namespace

@@ -7,6 +7,7 @@
 #include <reach/reach.h>
 
 #include <array>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
@@ -21,6 +22,7 @@ struct device_properties {
   std::string name;
   format::image_kind image_kind = format::image_kind::host;
   std::vector<std::string> targets; ///< Those whose images it runs, best first.
+  std::size_t compile_target = 0;   ///< The best of those that the JIT is sure to know.
   bool is_gpu = false;
   bool is_host = false;
   std::uint32_t compute_units = 1;
@@ -29,6 +31,7 @@ struct device_properties {
   size3 max_groups{~0ULL, ~0ULL, ~0ULL}; ///< In one launch.
   std::uint64_t local_bytes = 0;
   std::uint64_t memory_bytes = 0;
+  std::vector<unsigned> cores; ///< On the host, those that its threads are pinned to.
 };
 
 class interface {
@@ -107,5 +110,7 @@ core::discovery discover_hip();
 core::discovery discover_opencl();
 core::discovery discover_host();
 core::discovery discover_serial();
+/// A host whose threads, if `cores` is not empty, each stay on one of them.
+std::unique_ptr<core::backend> create_host(unsigned threads, std::vector<unsigned> cores);
 
 } // namespace reach::drivers

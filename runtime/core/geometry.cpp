@@ -3,7 +3,9 @@
 #include "core/error.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <cstdint>
 
 namespace reach::core {
 namespace {
@@ -19,7 +21,9 @@ std::string to_string(const size3& size) {
                 size[2] == 1 ? "" : concat(" x ", size[2]));
 }
 
-std::uint64_t divide_up(std::uint64_t total, std::uint64_t step) { return (total / step) + (total % step != 0 ? 1 : 0); }
+std::uint64_t divide_up(std::uint64_t total, std::uint64_t step) {
+  return (total / step) + (total % step != 0 ? 1 : 0);
+}
 
 /// The largest divisor of `items` up to `limit`, favouring whole sub-groups.
 std::uint64_t best_divisor(std::uint64_t items, std::uint64_t limit) {
@@ -93,16 +97,17 @@ size3 plan_launch(const reach_grid& grid, const launch_needs& needs, const devic
     if (__builtin_mul_overflow(total, each, &total))
       fail("the range ", to_string(items), " is too large: the limit is ", INT64_MAX, " items");
   }
+  const size3 launched{divide_up(items[0], needs.merged_items), items[1], items[2]};
   if (device.is_host && !needs.observes_groups)
     group = choose_host_piece(items, static_cast<std::uint64_t>(total), device);
-  else if (!is_given)
-    group = choose_group(items, needs, max_items, device);
+  else if (!is_given || needs.merged_items != 1)
+    group = choose_group(launched, needs, max_items, device);
 
   size3 groups{};
   for (unsigned d = 0; d < abi::dimensions; ++d) {
     header.global_size[d] = items[d];
     header.local_size[d] = static_cast<std::uint32_t>(group[d]);
-    groups[d] = divide_up(items[d], group[d]);
+    groups[d] = divide_up(launched[d], group[d]);
   }
   header.launch_local_bytes = static_cast<std::uint32_t>(grid.local_bytes);
   return groups;

@@ -3,6 +3,8 @@
 
 #include "core/driver.hpp"
 
+#include <cstdint>
+
 namespace reach::core {
 
 struct launch_needs {
@@ -10,6 +12,7 @@ struct launch_needs {
   std::uint8_t dimensions_read = 0;
   std::uint32_t max_group_items = abi::max_group_items;
   std::uint64_t static_local_bytes = 0;
+  std::uint32_t merged_items = 1; ///< As in format::image.
 };
 
 /// Fills in the header's sizes. Returns the number of groups in each dimension, which is 0 for an empty range.

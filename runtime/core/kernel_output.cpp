@@ -91,7 +91,7 @@ kernel_output::kernel_output(device& on, timeline& work)
 
 void kernel_output::clear(timeline& work) const {
   const abi::output_log empty{.used = 0, .capacity = capacity};
-    work.submit().copy(log(), &empty, sizeof empty);
+  work.submit().copy(log(), &empty, sizeof empty);
 }
 
 void kernel_output::flush(timeline& work) const {

@@ -4,7 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 namespace reach::os {
 
@@ -26,6 +29,29 @@ private:
   std::string name_;
 };
 
+/// A shared object that is loaded from memory, until this is destroyed.
+class loaded_code {
+public:
+  explicit loaded_code(std::string_view object);
+  loaded_code(const loaded_code&) = delete;
+  loaded_code& operator=(const loaded_code&) = delete;
+  ~loaded_code();
+
+  [[nodiscard]] void* symbol(const char* name) const;
+
+private:
+  void* handle_;
+};
+
+/// The program or library that an address is in.
+struct loaded_file {
+  std::string path;
+  std::uintptr_t base = 0; ///< What is added to the addresses in the file.
+};
+loaded_file file_of(const void* address);
+/// Null if nothing that is loaded exports it.
+void* find_exported(const char* name);
+
 /// Zeroed pages that take no memory until they are touched. Null if they cannot be had.
 void* map_pages(std::size_t bytes);
 void unmap_pages(void* pages, std::size_t bytes);
@@ -36,8 +62,15 @@ void guard_first_page(void* pages);
 std::uint64_t memory_bytes();
 bool is_readable(const void* address);
 
+/// The cores that the calling thread may run on.
+std::vector<unsigned> allowed_cores();
+void allow_cores(std::span<const unsigned> cores);
+
 /// Empty if the variable is not set.
 std::string environment(const char* name);
+
+/// In bytes, a variable that counts from 1 to `most` MiB. Nothing if it is not set; any other value is an error.
+std::optional<std::uint64_t> mebibytes_in(const char* name, std::uint64_t most);
 
 /// How many times this process's ancestors have forked since the first call.
 unsigned fork_generation();

@@ -6,8 +6,13 @@
 #include "drivers/host/plain_launch.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
 #include <cstdio>
 #include <cstring>
+#include <span>
+#include <tuple>
+#include <utility>
 
 namespace reach::core {
 namespace {
@@ -58,7 +63,7 @@ queue::kernel_use& queue::use(kernel& code) {
       std::erase_if(uses_, [](const auto& each) { return each.second.source.expired(); });
       uses_to_purge_at_ = 2 * (uses_.size() + 1);
     }
-    kernel_use fresh{.source = code.weak_from_this(), .in_flight = {}, .loaded = &code.load(device_), .data = {}};
+    kernel_use fresh{.source = code.weak_from_this(), .in_flight = {}, .loaded = code.load(device_), .data = {}};
     known = uses_.emplace(code.serial(), std::move(fresh)).first;
   }
   kernel_use& state = known->second;
@@ -112,9 +117,8 @@ void queue::submit_in_parts(program& loaded, abi::launch_header& header, std::si
   }
 }
 
-void queue::launch(kernel& code, const reach_grid& grid, const void* const* arguments) {
-  const format::kernel& description = code.description();
-  const format::signature& signature = description.signature;
+void queue::launch(kernel& requested, const reach_grid& grid, const void* const* arguments) {
+  const format::signature& signature = requested.description().signature;
   struct {
     abi::launch_header header{};
     std::array<std::byte, abi::max_parameter_bytes - sizeof(abi::launch_header)> arguments;
@@ -123,20 +127,39 @@ void queue::launch(kernel& code, const reach_grid& grid, const void* const* argu
   const auto held = lock();
   const bool is_indirect = abi::passes_indirectly(signature.size, signature.alignment);
   std::vector<std::byte> staged(is_indirect ? signature.size : 0);
-  const allocation indirect = device_.pool().allocate_without_waiting(REACH_MEMORY_DEVICE, staged.size(), work_.get());
-  parameter.header.arguments = indirect.data();
+  std::byte* block = is_indirect ? staged.data() : parameter.arguments.data();
+  if (std::ranges::count(grid.items, 0) == 0)
+    pack_arguments(device_, signature, arguments, block);
+  else if (requested.description().awaits_functions)
+    return;
 
-  kernel_use& state = use(code);
-  const launch_needs needs{description.observes_groups, description.dimensions_read, state.loaded->max_group_items(),
-                           description.local_bytes};
-  const size3 groups = plan_launch(grid, needs, device_.properties(), parameter.header);
+  kernel* code = &requested;
+  kernel_use* state = &use(*code);
+  while (state->loaded == nullptr) {
+    code = &code->completed(device_, block);
+    state = &use(*code);
+  }
+  const format::kernel& description = code->description();
+  launch_needs needs{description.observes_groups, description.dimensions_read,
+                     state->loaded->general->max_group_items(), description.local_bytes};
+  size3 groups = plan_launch(grid, needs, device_.properties(), parameter.header);
   if (groups[0] == 0)
     return;
-  pack_arguments(device_, signature, arguments, is_indirect ? staged.data() : parameter.arguments.data());
+
+  const specializer::choice chosen = state->loaded->variants.choose(grid, parameter.header, groups, block);
+  program& loaded = chosen.variant != nullptr ? *chosen.variant : *state->loaded->general;
+  if (chosen.variant != nullptr && !description.observes_groups && !device_.properties().is_host) {
+    needs.max_group_items = loaded.max_group_items();
+    needs.merged_items = chosen.merged_items;
+    groups = plan_launch(grid, needs, device_.properties(), parameter.header);
+  }
+
+  const allocation indirect = device_.pool().allocate_without_waiting(REACH_MEMORY_DEVICE, staged.size(), work_.get());
+  parameter.header.arguments = indirect.data();
   if (is_indirect)
     work_->submit().copy(indirect.data(), staged.data(), staged.size());
-  provide_services(code, state, parameter.header);
-  submit_in_parts(*state.loaded, parameter.header, abi::parameter_bytes(signature.size, signature.alignment), groups);
+  provide_services(*code, *state, parameter.header);
+  submit_in_parts(loaded, parameter.header, abi::parameter_bytes(signature.size, signature.alignment), groups);
   if (description.prints && device_.properties().is_host)
     output_->flush(*work_);
 }
@@ -166,7 +189,8 @@ void queue::copy(void* destination, const void* source, std::size_t bytes) {
   for (const void* end : {static_cast<const void*>(destination), source}) {
     const auto range = find_range(end);
     is_all_ours = is_all_ours && range && range->owner == &device_;
-    if (range && range->owner != &device_ && range->owner->properties().is_gpu && range->memory == REACH_MEMORY_DEVICE &&
+    if (range && range->owner != &device_ && range->owner->properties().is_gpu &&
+        range->memory == REACH_MEMORY_DEVICE &&
         range->owner->properties().image_kind != device_.properties().image_kind)
       fail("a queue of ", device_.info().id, " cannot copy a buffer of ", range->owner->info().id);
   }
@@ -199,6 +223,23 @@ void queue::fill(void* destination, std::span<const std::byte> pattern, std::siz
 void queue::call(void (*function)(void*), void* context) {
   const auto held = lock();
   work_->submit().call(function, context);
+}
+
+void queue::call(std::function<void()> function) {
+  using job = std::pair<queue*, std::function<void()>>;
+  auto queued = std::make_unique<job>(this, std::move(function));
+  const auto run = [](void* context) {
+    const std::unique_ptr<job> started(static_cast<job*>(context));
+    try {
+      started->second();
+    } catch (...) {
+      const std::scoped_lock lock(started->first->callback_mutex_);
+      if (!started->first->callback_failure_)
+        started->first->callback_failure_ = std::current_exception();
+    }
+  };
+  call(run, queued.get());
+  std::ignore = queued.release();
 }
 
 event queue::record() {
@@ -242,6 +283,9 @@ void queue::wait() {
   in_flight_.clear();
   if (auto failure = std::exchange(failure_, std::nullopt))
     throw kernel_error(std::move(*failure));
+  const std::scoped_lock callbacks(callback_mutex_);
+  if (callback_failure_)
+    std::rethrow_exception(std::exchange(callback_failure_, nullptr));
 }
 
 } // namespace reach::core

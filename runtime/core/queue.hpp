@@ -4,7 +4,10 @@
 #include "core/kernel_data.hpp"
 #include "core/kernel_output.hpp"
 
+#include <cstdint>
+#include <functional>
 #include <optional>
+#include <span>
 #include <unordered_map>
 
 namespace reach::core {
@@ -30,6 +33,8 @@ public:
   void copy(void* destination, const void* source, std::size_t bytes);
   void fill(void* destination, std::span<const std::byte> pattern, std::size_t count);
   void call(void (*function)(void*), void* context);
+  /// If it throws, the next wait does.
+  void call(std::function<void()> function);
   event record();
   void wait_for(const event& other);
 
@@ -41,7 +46,7 @@ private:
   struct kernel_use {
     std::weak_ptr<kernel> source;
     std::shared_ptr<kernel> in_flight;
-    program* loaded = nullptr;
+    loaded_kernel* loaded = nullptr; ///< Null if the kernel has no image for the device.
     std::optional<kernel_data> data;
   };
 
@@ -58,6 +63,8 @@ private:
   std::vector<kernel_use*> in_flight_;
   allocation failure_record_;
   std::optional<item_failure> failure_;
+  std::mutex callback_mutex_;
+  std::exception_ptr callback_failure_;
   std::optional<kernel_output> output_;
   bool may_have_printed_ = false;
   abi::heap* heap_ = nullptr; ///< Set while this queue has acquired it.

@@ -1,10 +1,14 @@
 #include "core/registry.hpp"
 
+#include "config/device_settings.hpp"
 #include "core/error.hpp"
 #include "core/os.hpp"
 
+#include <array>
 #include <charconv>
+#include <cstring>
 #include <mutex>
+#include <span>
 
 namespace reach::core {
 namespace {
@@ -56,6 +60,34 @@ driver& load(driver& which) {
   fail("device '", id, "' is unavailable: ", reasons);
 }
 
+device& first_gpu_or_host() {
+  for (driver& each : known_drivers()) {
+    for (device* candidate : load(each).devices) {
+      if (candidate->properties().is_gpu)
+        return *candidate;
+    }
+  }
+  return find_device("host");
+}
+
+device& configured_device(std::string_view text) {
+  const device_settings settings = read_device_settings(text, [] {
+    const std::string named = os::environment("REACH_DEVICE");
+    return std::string(named.empty() || named.find('{') != std::string::npos ? first_gpu_or_host().info().id : named);
+  });
+  device& plain = find_device(settings.id);
+  if (settings.id != "host:0" || (settings.threads == 0 && settings.cores.empty()))
+    return plain;
+  const unsigned threads = settings.threads != 0 ? settings.threads : static_cast<unsigned>(settings.cores.size());
+  static std::mutex mutex;
+  static auto& hosts = *new std::map<std::pair<unsigned, std::vector<unsigned>>, device*>;
+  const std::scoped_lock lock(mutex);
+  device*& known = hosts[{threads, settings.cores}];
+  if (known == nullptr)
+    known = new device("host", drivers::create_host(threads, settings.cores));
+  return *known;
+}
+
 device* named_by_environment() {
   const std::string id = os::environment("REACH_DEVICE");
   return id.empty() ? nullptr : &find_device(id);
@@ -64,6 +96,8 @@ device* named_by_environment() {
 } // namespace
 
 device& find_device(std::string_view id) {
+  if (id.find('{') != std::string_view::npos)
+    return configured_device(id);
   const std::string_view name = id.substr(0, id.find(':'));
   std::size_t index = 0;
   bool is_well_formed = true;
@@ -84,13 +118,7 @@ device& find_device(std::string_view id) {
 device& best_device() {
   if (device* named = named_by_environment())
     return *named;
-  for (driver& each : known_drivers()) {
-    for (device* candidate : load(each).devices) {
-      if (candidate->properties().is_gpu)
-        return *candidate;
-    }
-  }
-  return find_device("host");
+  return first_gpu_or_host();
 }
 
 device& plain_device() {

@@ -24,7 +24,8 @@ struct three_chars {
 };
 
 [[reach::kernel]] void small_structs(two_doubles a, int b, two_floats c, three_chars d, double* out) {
-  for (const double each : {a.first, a.second, 1.0 * b, 1.0 * c.first, 1.0 * c.second, 1.0 * d.first, 1.0 * d.second, 1.0 * d.third})
+  for (const double each :
+       {a.first, a.second, 1.0 * b, 1.0 * c.first, 1.0 * c.second, 1.0 * d.first, 1.0 * d.second, 1.0 * d.third})
     *out++ = each;
 }
 
@@ -80,7 +81,8 @@ struct pointers {
   int* to;
 };
 
-[[reach::kernel]] void odd_ones(bool flag, signed char small, empty /*nothing*/, overlapping shared, std::array<int, 4096> large, pointers both) {
+[[reach::kernel]] void odd_ones(bool flag, signed char small, empty /*nothing*/, overlapping shared,
+                                std::array<int, 4096> large, pointers both) {
   for (const int each : {flag ? 1 : 0, int{small}, shared.value, large[0], large[both.from[0]]})
     *both.to++ = each;
 }
@@ -104,17 +106,22 @@ TEST_P(arguments, types_that_are_not_trivially_copyable) {
     return pair.second + std::get<1>(tuple) + vector[static_cast<int>(i)] + view[static_cast<int>(i)];
   });
   reach::buffer<double> out(q, 1);
-  q.launch(1, [](auto a, auto b, auto c, auto d, double* to) { *to = a.first + std::get<0>(b) + c.sum() + d[2]; }, pair, tuple, vector, view, out.data());
+  q.launch(
+      1, [](auto a, auto b, auto c, auto d, double* to) { *to = a.first + std::get<0>(b) + c.sum() + d[2]; }, pair,
+      tuple, vector, view, out.data());
   EXPECT_THAT(q.read(out), ElementsAre(16));
 }
 
 TEST_P(arguments, each_item_may_change_its_own_copy) {
   reach::buffer<std::size_t> out(q, 100);
-  q.launch(100, [](std::array<std::size_t, 8> own, std::size_t* to) {
-    const std::size_t i = reach::global_id();
-    own[i % 8] += i;
-    to[i] = std::accumulate(own.begin(), own.end(), std::size_t{0});
-  }, std::array<std::size_t, 8>{}, out.data());
+  q.launch(
+      100,
+      [](std::array<std::size_t, 8> own, std::size_t* to) {
+        const std::size_t i = reach::global_id();
+        own[i % 8] += i;
+        to[i] = std::accumulate(own.begin(), own.end(), std::size_t{0});
+      },
+      std::array<std::size_t, 8>{}, out.data());
   EXPECT_EQ(q.read(out), counting<std::size_t>(100));
 }
 
@@ -125,7 +132,8 @@ TEST_P(arguments, an_object_that_points_into_itself_is_refused) {
     int* cursor;
   } inside{};
   inside.cursor = inside.storage;
-  EXPECT_THAT([&] { q.launch(1, [](decltype(inside) text) { *text.cursor = 1; }, inside); }, refuses("'text.cursor'", "store an index"));
+  EXPECT_THAT([&] { q.launch(1, [](decltype(inside) text) { *text.cursor = 1; }, inside); },
+              refuses("'text.cursor'", "store an index"));
   expect_usable();
 }
 

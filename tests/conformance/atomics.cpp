@@ -39,16 +39,19 @@ TEST_P(atomics, bits_exchange_and_compare) {
 
 TEST_P(atomics, in_local_memory) {
   reach::buffer<float> sums(q, 3);
-  q.launch({300, 100}, [](float* to) {
-    auto& sum = reach::local<float>();
-    if (reach::local_id() == 0)
-      sum = 0;
-    reach::barrier();
-    std::atomic_ref(sum) += 0.5F;
-    reach::barrier();
-    if (reach::local_id() == 0)
-      to[reach::group_id()] = sum;
-  }, sums.data());
+  q.launch(
+      {300, 100},
+      [](float* to) {
+        auto& sum = reach::local<float>();
+        if (reach::local_id() == 0)
+          sum = 0;
+        reach::barrier();
+        std::atomic_ref(sum) += 0.5F;
+        reach::barrier();
+        if (reach::local_id() == 0)
+          to[reach::group_id()] = sum;
+      },
+      sums.data());
   EXPECT_THAT(q.read(sums), Each(50));
 }
 
@@ -56,12 +59,15 @@ TEST_P(atomics, every_item_takes_a_spin_lock) {
   if (info().is_host == 0 && !GetParam().starts_with("cuda"))
     GTEST_SKIP() << "the device may run items in lock step";
   reach::buffer<int> cells(q, 2);
-  q.launch(2000, [](int* lock, int* count) {
-    while (std::atomic_ref(*lock).exchange(1, std::memory_order_acquire) != 0) {
-    }
-    ++*count;
-    std::atomic_ref(*lock).store(0, std::memory_order_release);
-  }, cells.data(), cells.data() + 1);
+  q.launch(
+      2000,
+      [](int* lock, int* count) {
+        while (std::atomic_ref(*lock).exchange(1, std::memory_order_acquire) != 0) {
+        }
+        ++*count;
+        std::atomic_ref(*lock).store(0, std::memory_order_release);
+      },
+      cells.data(), cells.data() + 1);
   EXPECT_THAT(q.read(cells), ElementsAre(0, 2000));
 }
 

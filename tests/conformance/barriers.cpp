@@ -10,17 +10,20 @@ using testing::ElementsAre;
 
 TEST_P(barriers, in_a_loop_of_two_passes) {
   reach::buffer<std::size_t> out(q, 5);
-  q.launch({5, 5}, [](std::size_t* to) {
-    auto& shared = reach::local<std::size_t[5]>();
-    const std::size_t id = reach::local_id();
-    for (int pass = 0; pass < 2; ++pass) {
-      if (pass == 0)
-        shared[id] = 3 * id;
-      else
-        to[id] = shared[id];
-      reach::barrier();
-    }
-  }, out.data());
+  q.launch(
+      {5, 5},
+      [](std::size_t* to) {
+        auto& shared = reach::local<std::size_t[5]>();
+        const std::size_t id = reach::local_id();
+        for (int pass = 0; pass < 2; ++pass) {
+          if (pass == 0)
+            shared[id] = 3 * id;
+          else
+            to[id] = shared[id];
+          reach::barrier();
+        }
+      },
+      out.data());
   EXPECT_THAT(q.read(out), ElementsAre(0, 3, 6, 9, 12));
 }
 
@@ -129,16 +132,19 @@ TEST_P(barriers, launch_sized_memory_and_address_space_pointers) {
 
 TEST_P(barriers, each_call_site_has_its_own_object) {
   reach::buffer<int> out(q, 1);
-  q.launch({4, 4, 64}, [](int* to) {
-    int& first = reach::local<int>();
-    int& second = reach::local<int>();
-    auto& large = reach::local<int[7000]>();
-    const std::array<int*, 4> places{&first, &second, &large[6999], reach::launch_local<int>().data()};
-    *places[reach::local_id()] = 1 << reach::local_id();
-    reach::barrier();
-    if (reach::local_id() == 0)
-      *to = first + second + large[6999] + reach::launch_local<int>()[0];
-  }, out.data());
+  q.launch(
+      {4, 4, 64},
+      [](int* to) {
+        int& first = reach::local<int>();
+        int& second = reach::local<int>();
+        auto& large = reach::local<int[7000]>();
+        const std::array<int*, 4> places{&first, &second, &large[6999], reach::launch_local<int>().data()};
+        *places[reach::local_id()] = 1 << reach::local_id();
+        reach::barrier();
+        if (reach::local_id() == 0)
+          *to = first + second + large[6999] + reach::launch_local<int>()[0];
+      },
+      out.data());
   EXPECT_THAT(q.read(out), ElementsAre(15));
 }
 

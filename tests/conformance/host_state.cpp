@@ -77,7 +77,8 @@ TEST_P(host_state, virtual_calls_on_objects_that_the_host_built) {
   reach::buffer<std::array<std::uint64_t, 2>> storage(q, 2, reach::memory::unified);
   const std::array<const shape*, 2> shapes{new (storage.data()) square(3), new (storage.data() + 1) line};
   EXPECT_THAT(evaluate(2, [shapes](std::size_t i) { return shapes[i]->area(); }), ElementsAre(9, 0));
-  EXPECT_THAT(evaluate(1, [passed = square(4)](std::size_t /*i*/) { return static_cast<const shape&>(passed).area(); }), ElementsAre(16));
+  EXPECT_THAT(evaluate(1, [passed = square(4)](std::size_t /*i*/) { return static_cast<const shape&>(passed).area(); }),
+              ElementsAre(16));
 }
 
 long twice(long x) { return 2 * x; }
@@ -86,7 +87,9 @@ long only_for_the_host(long x) { return std::ftell(stdin) + x; }
 
 TEST_P(host_state, function_pointers_as_arguments) {
   reach::buffer<long> out(q, 1);
-  const auto apply = [&](long (*function)(long)) { q.launch(1, [](long (*f)(long), long* to) { *to = f(7); }, function, out.data()); };
+  const auto apply = [&](long (*function)(long)) {
+    q.launch(1, [](long (*f)(long), long* to) { *to = f(7); }, function, out.data());
+  };
   apply(twice);
   EXPECT_THAT(q.read(out), ElementsAre(14));
   apply(negated);

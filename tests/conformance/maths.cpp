@@ -22,15 +22,20 @@ DEVICE_SUITE(maths);
 // clang-format on
 
 template <class T>
-T signed_input(std::size_t i) { return static_cast<T>(static_cast<int>(i) - 256) * static_cast<T>(0.126953125); }
+T signed_input(std::size_t i) {
+  return static_cast<T>(static_cast<int>(i) - 256) * static_cast<T>(0.126953125);
+}
 template <class T>
-T positive_input(std::size_t i) { return static_cast<T>(1 + (i * 37 % 512)) / 64; }
+T positive_input(std::size_t i) {
+  return static_cast<T>(1 + (i * 37 % 512)) / 64;
+}
 
 template <class T, class Compute>
 void expect_within(reach::queue& q, T ulps, const std::vector<const char*>& names, Compute compute) {
   constexpr std::size_t items = 512;
   reach::buffer<decltype(compute(T{}, T{}))> out(q, items);
-  q.parallel_for(items, [compute, to = out.data()](std::size_t i) { to[i] = compute(signed_input<T>(i), positive_input<T>(i)); });
+  q.parallel_for(
+      items, [compute, to = out.data()](std::size_t i) { to[i] = compute(signed_input<T>(i), positive_input<T>(i)); });
   const auto found = q.read(out);
   for (std::size_t i = 0; i < items; ++i) {
     const auto expected = compute(signed_input<T>(i), positive_input<T>(i));

@@ -21,7 +21,8 @@ TEST_P(subgroups, odd_lanes_claim_slots_through_one_leader) {
     if (reach::subgroup_lane() == leader)
       first = std::atomic_ref(*counter).fetch_add(static_cast<unsigned>(std::popcount(lanes)));
     first = reach::subgroup_shuffle(first, leader);
-    to[first + static_cast<unsigned>(std::popcount(lanes & ((std::uint64_t{1} << reach::subgroup_lane()) - 1)))] = i / 2;
+    to[first + static_cast<unsigned>(std::popcount(lanes & ((std::uint64_t{1} << reach::subgroup_lane()) - 1)))] =
+        i / 2;
   });
   EXPECT_THAT(q.read(next), Each(items / 2));
   EXPECT_THAT(q.read(slots), testing::WhenSorted(counting<std::size_t>(items / 2)));
@@ -39,9 +40,12 @@ TEST_P(subgroups, shuffle_ballot_and_reduce) {
     reach::buffer<lane_report> out(q, 2 * group);
     q.parallel_for({2 * group, group}, [to = out.data()](std::size_t i) {
       const unsigned lanes = reach::subgroup_reduce(1U);
-      to[i] = {reach::subgroup_size(), reach::subgroup_lane(), reach::subgroup_id(),
+      to[i] = {reach::subgroup_size(),
+               reach::subgroup_lane(),
+               reach::subgroup_id(),
                reach::subgroup_shuffle(0.5 * static_cast<double>(i), lanes - 1 - reach::subgroup_lane()),
-               reach::subgroup_reduce(i), reach::subgroup_reduce(i, [](std::size_t /*left*/, std::size_t right) { return right; }),
+               reach::subgroup_reduce(i),
+               reach::subgroup_reduce(i, [](std::size_t /*left*/, std::size_t right) { return right; }),
                reach::subgroup_ballot(i % 3 == 0)};
     });
     const std::vector<lane_report> found = q.read(out);

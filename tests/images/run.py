@@ -43,7 +43,9 @@ def main() -> None:
     options = harness.parser(__doc__).parse_args()
     folder = options.build / "tests/images"
     shutil.rmtree(folder, ignore_errors=True)
-    listing = harness.execute(options.build / "bin/reach", "inspect", options.build / "tests/conformance", "--extract", folder)
+    listing = harness.execute(
+        options.build / "bin/reach", "inspect", options.build / "tests/conformance", "--extract", folder
+    )
     passed = dict(re.findall(r"symbol (\S+)\n.*the driver passes (\d+)", listing))
     checks = [harness.Check(image.name, partial(check_ptx, image)) for image in sorted(folder.glob("*.sm_*"))]
     checks += [

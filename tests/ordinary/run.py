@@ -53,18 +53,29 @@ def check(build: Path, case: Path, flag_set: str, program: Path) -> None:
 def main() -> None:
     parser = harness.parser(__doc__)
     parser.add_argument("cases", nargs="*", help="parts of the names of the cases to run; by default all")
-    parser.add_argument("--flags", nargs="+", default=["default"], choices=[*FLAG_SETS, "all", "slice"],
-                        help="'all' is the whole matrix; 'slice' gives each other set of flags a few cases")
+    parser.add_argument(
+        "--flags",
+        nargs="+",
+        default=["default"],
+        choices=[*FLAG_SETS, "all", "slice"],
+        help="'all' is the whole matrix; 'slice' gives each other set of flags a few cases",
+    )
     options = parser.parse_args()
-    cases = [case for case in sorted(HERE.glob("cases/*/*.hpp"))
-             if not options.cases or any(part in f"{case.parent.name}/{case.stem}" for part in options.cases)]
+    cases = [
+        case
+        for case in sorted(HERE.glob("cases/*/*.hpp"))
+        if not options.cases or any(part in f"{case.parent.name}/{case.stem}" for part in options.cases)
+    ]
     others = list(FLAG_SETS)[1:]
     if options.flags == ["slice"]:
         pairs = [(case, others[index % len(others)]) for index, case in enumerate(cases[::2])]
     else:
         pairs = [(case, each) for each in (FLAG_SETS if "all" in options.flags else options.flags) for case in cases]
     harness.run_all(
-        [harness.Check(f"{each}/{case.parent.name}/{case.stem}", partial(check, options.build, case, each)) for case, each in pairs],
+        [
+            harness.Check(f"{each}/{case.parent.name}/{case.stem}", partial(check, options.build, case, each))
+            for case, each in pairs
+        ],
         options.keep,
     )
 

@@ -16,7 +16,8 @@ bool matches(reach::device device, const std::vector<double>& input) {
   reach::queue queue(device);
   const reach::buffer<double> in(queue, input);
   reach::buffer<double> out(queue, items);
-  queue.parallel_for(items, [from = in.data(), to = out.data()](std::size_t i) { to[i] = run(static_cast<int>(i), from); });
+  queue.parallel_for(items,
+                     [from = in.data(), to = out.data()](std::size_t i) { to[i] = run(static_cast<int>(i), from); });
   const std::vector<double> found = queue.read(out);
   for (int i = 0; i < items; ++i) {
     const double expected = run(i, input.data());
@@ -36,7 +37,8 @@ int main() {
   for (std::size_t k = 0; k < input.size(); ++k)
     input[k] = 0.25 + (static_cast<double>(k * 37 % 64) / 16);
   bool all_match = true;
-  for (const reach::device device : std::getenv("REACH_DEVICE") != nullptr ? std::vector{reach::device::preferred()} : reach::device::all()) {
+  for (const reach::device device :
+       std::getenv("REACH_DEVICE") != nullptr ? std::vector{reach::device::preferred()} : reach::device::all()) {
     all_match = matches(device, input) && all_match;
     std::fflush(stdout);
   }

@@ -120,7 +120,9 @@ class Generator:
             if is_uniform:
                 return f"if ({self.random.choice(self.uniform)} % {self.random.randint(2, 3)}) {first} else {second}"
             if self.chance(0.25):
-                return f"switch ({self.expression(2)} % 5) {{ case 0: {first} case 3: {second} break; case 1: ++hash; }}"
+                return (
+                    f"switch ({self.expression(2)} % 5) {{ case 0: {first} case 3: {second} break; case 1: ++hash; }}"
+                )
             return f"if ({self.condition()}) {first}" + (f" else {second}" if self.chance(0.5) else "")
         if kind > 0.97:
             return f"if (({self.expression(2)} & 15) == 3) return;"
@@ -156,7 +158,9 @@ class Generator:
     def program(self) -> str:
         record, members = self.record()
         helpers = [self.helper() for _ in range(self.random.randint(0, 2))]
-        declarations = ["auto& shared = reach::local<u64[128]>(); shared[reach::local_id()] = id;"] if self.has_barriers else []
+        declarations = (
+            ["auto& shared = reach::local<u64[128]>(); shared[reach::local_id()] = id;"] if self.has_barriers else []
+        )
         self.places += members
         for _ in range(self.random.randint(2, 5)):
             place = Place(self.fresh("v"), self.type())

@@ -49,15 +49,25 @@ T divisor(u64 value) {
 }
 
 template <class T>
-u64 quotient(u64 left, u64 right) { return widen(make<T>(left) / divisor<T>(right)); }
+u64 quotient(u64 left, u64 right) {
+  return widen(make<T>(left) / divisor<T>(right));
+}
 template <class T>
-u64 modulo(u64 left, u64 right) { return widen(make<T>(left) % divisor<T>(right)); }
+u64 modulo(u64 left, u64 right) {
+  return widen(make<T>(left) % divisor<T>(right));
+}
 template <class T>
-u64 shifted(u64 left, u64 right) { return widen(make<T>(left) >> (right % (sizeof(T) * 4))); }
+u64 shifted(u64 left, u64 right) {
+  return widen(make<T>(left) >> (right % (sizeof(T) * 4)));
+}
 template <class T>
-u64 least(u64 left, u64 right) { return widen(std::min(make<T>(left), make<T>(right))); }
+u64 least(u64 left, u64 right) {
+  return widen(std::min(make<T>(left), make<T>(right)));
+}
 template <class T>
-u64 root(u64 left, u64 right) { return widen(std::sqrt(std::abs(make<T>(left))) / make<T>(right | 1U)); }
+u64 root(u64 left, u64 right) {
+  return widen(std::sqrt(std::abs(make<T>(left))) / make<T>(right | 1U));
+}
 
 inline u64 mix(u64 hash, u64 value) { return (std::rotl(hash, 7) * 31) + value; }
 
@@ -72,14 +82,16 @@ bool agrees(const char* name, const Record& passed, int count, std::size_t group
   reach::queue("serial").launch<Kernel, false>({items, group}, passed, count, input.data(), expected.data());
 
   bool all_agree = true;
-  for (const reach::device device : std::getenv("REACH_DEVICE") != nullptr ? std::vector{reach::device::preferred()} : reach::device::all()) {
+  for (const reach::device device :
+       std::getenv("REACH_DEVICE") != nullptr ? std::vector{reach::device::preferred()} : reach::device::all()) {
     reach::queue q(device);
     const reach::buffer<u64> in(q, input);
     reach::buffer<u64> out(q, items);
     q.launch<Kernel>({items, group}, passed, count, in.data(), out.data());
     const std::vector<u64> found = q.read(out);
     if (found != expected) {
-      std::printf("%s differs on %s at item %td\n", name, device.info().id, std::ranges::mismatch(found, expected).in1 - found.begin());
+      std::printf("%s differs on %s at item %td\n", name, device.info().id,
+                  std::ranges::mismatch(found, expected).in1 - found.begin());
       std::fflush(stdout);
       all_agree = false;
     }

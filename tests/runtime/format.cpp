@@ -4,6 +4,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <cstring>
+
 namespace {
 
 using namespace reach::format;
@@ -11,7 +13,11 @@ using testing::HasSubstr;
 
 kernel sample() {
   kernel made;
-  made.signature = {.name = "scale<float>", .symbol = "scale_float", .parameters = {{"x", "float *", value_kind::pointer, 0, 8, {{0, "argument 'x'"}}}}, .size = 8, .alignment = 8};
+  made.signature = {.name = "scale<float>",
+                    .symbol = "scale_float",
+                    .parameters = {{"x", "float *", {value_kind::pointer, 8}, 0, {{0, "argument 'x'"}}, {}}},
+                    .size = 8,
+                    .alignment = 8};
   made.images.push_back({.kind = image_kind::ptx, .target = "sm_70", .code = std::string(300, 'p')});
   return made;
 }
@@ -23,9 +29,7 @@ TEST(format, a_kernel_survives) {
   EXPECT_EQ(to_string(read.signature), "scale<float>(float *x)");
 }
 
-TEST(format, the_checksum_is_crc32) {
-  EXPECT_EQ(seal(content::kernel, "123456789").substr(12, 4), "\x26\x39\xF4\xCB");
-}
+TEST(format, the_checksum_is_crc32) { EXPECT_EQ(seal(content::kernel, "123456789").substr(12, 4), "\x26\x39\xF4\xCB"); }
 
 TEST(format, every_truncation_and_changed_byte_is_noticed) {
   const std::string bytes = encode(sample());

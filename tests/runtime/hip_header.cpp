@@ -3,7 +3,7 @@
 
 #include <reach/reach.hpp>
 
-#define __HIP_PLATFORM_AMD__ // NOLINT(bugprone-reserved-identifier): HIP's own name.
+#define __HIP_PLATFORM_AMD__          // NOLINT(bugprone-reserved-identifier): HIP's own name.
 #define __HIP_DISABLE_CPP_FUNCTIONS__ // NOLINT(bugprone-reserved-identifier)
 #include <gmock/gmock.h>
 #include <hip/hip_runtime_api.h>
@@ -27,7 +27,7 @@ static_assert(offsetof(device_record, architecture) == offsetof(hipDeviceProp_t,
 static_assert(sizeof(pointer_record) == sizeof(hipPointerAttribute_t));
 static_assert(offsetof(pointer_record, device_address) == offsetof(hipPointerAttribute_t, devicePointer));
 
-TEST(hip, constants_match_the_header) { REACH_HIP_CONSTANTS(CHECK_CONSTANT) }
+TEST(hip, constants_match_the_header){REACH_HIP_CONSTANTS(CHECK_CONSTANT)}
 
 TEST(hip, the_library_has_every_symbol) {
   try {

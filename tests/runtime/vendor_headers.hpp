@@ -11,7 +11,8 @@ template <class Ours, class Theirs>
 constexpr bool is_passed_alike() {
   using our_target = std::remove_pointer_t<Ours>;
   using their_target = std::remove_pointer_t<Theirs>;
-  if constexpr (std::is_pointer_v<Ours> && std::is_pointer_v<Theirs> && std::is_scalar_v<our_target> && std::is_scalar_v<their_target>)
+  if constexpr (std::is_pointer_v<Ours> && std::is_pointer_v<Theirs> && std::is_scalar_v<our_target> &&
+                std::is_scalar_v<their_target>)
     return is_passed_alike<our_target, their_target>();
   else
     return sizeof(Ours) == sizeof(Theirs) && std::is_floating_point_v<Ours> == std::is_floating_point_v<Theirs>;

@@ -40,7 +40,9 @@ def parser(description: str) -> argparse.ArgumentParser:
 def execute(*command: object) -> str:
     words = [str(word) for word in command]
     try:
-        done = subprocess.run(words, capture_output=True, text=True, errors="replace", timeout=TIMEOUT_SECONDS, check=False)
+        done = subprocess.run(
+            words, capture_output=True, text=True, errors="replace", timeout=TIMEOUT_SECONDS, check=False
+        )
     except subprocess.TimeoutExpired as problem:
         raise CheckError(str(problem)) from problem
     if done.returncode != 0:

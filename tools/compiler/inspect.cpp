@@ -2,7 +2,7 @@
 
 #include "format/abi.hpp"
 #include "format/envelope.hpp"
-#include "format/kernel.hpp"
+#include "format/module.hpp"
 #include "support/Names.h"
 
 #include <llvm/Object/Archive.h>
@@ -10,6 +10,8 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Program.h>
+
+#include <algorithm>
 
 namespace reach::tool {
 namespace {
@@ -51,6 +53,18 @@ llvm::Error read_binary(llvm::MemoryBufferRef bytes, kernel_list& found) {
   return llvm::Error::success();
 }
 
+llvm::Error read_module(llvm::StringRef bytes, kernel_list& found) {
+  format::module contents;
+  if (const std::string problem = format::decode(bytes, contents); !problem.empty())
+    return llvm::createStringError(problem);
+  llvm::outs() << "module for " << contents.host_triple << ", with " << contents.host_code.size()
+               << " bytes of host code\n";
+  for (const format::host_function& each : contents.host_functions)
+    llvm::outs() << "host function " << format::to_string(each) << '\n';
+  found = std::move(contents.kernels);
+  return llvm::Error::success();
+}
+
 llvm::Error extract(const format::kernel& kernel, llvm::StringRef folder) {
   if (const std::error_code code = llvm::sys::fs::create_directories(folder))
     return llvm::createFileError(folder, code);
@@ -69,15 +83,19 @@ llvm::Error extract(const format::kernel& kernel, llvm::StringRef folder) {
 void print(const format::kernel& kernel) {
   llvm::raw_ostream& out = llvm::outs();
   out << "kernel " << format::to_string(kernel.signature) << "\n  symbol " << kernel.signature.symbol << '\n';
-  out << llvm::formatv("  {0} bytes of arguments (the driver passes {1}), {2} of local memory{3}{4}\n", kernel.signature.size,
-   abi::parameter_bytes(kernel.signature.size, kernel.signature.alignment), kernel.local_bytes,
-                       kernel.allocates ? ", uses the heap" : "", kernel.prints ? ", prints" : "");
+  out << llvm::formatv("  {0} bytes of arguments (the driver passes {1}), {2} of local memory{3}{4}\n",
+                       kernel.signature.size, abi::parameter_bytes(kernel.signature.size, kernel.signature.alignment),
+                       kernel.local_bytes, kernel.allocates ? ", uses the heap" : "", kernel.prints ? ", prints" : "");
   for (const format::snapshot& variable : kernel.data.snapshots)
     out << "  reads the global " << variable.name << '\n';
   for (const std::string& name : kernel.missing)
     out << "  waits for the device link step to supply " << name << '\n';
+  if (kernel.awaits_functions)
+    out << "  is finished at launch, with a reach::function\n";
   for (const format::image& image : kernel.images)
-    out << "  image " << image.target << (image.code.empty() ? ", linked as host code" : llvm::formatv(", {0} bytes", image.code.size()).str()) << '\n';
+    out << "  image " << image.target
+        << (image.code.empty() ? ", linked as host code" : llvm::formatv(", {0} bytes", image.code.size()).str())
+        << '\n';
   if (!kernel.portable_ir.empty())
     out << "  portable IR, " << kernel.portable_ir.size() << " bytes\n";
 }
@@ -98,7 +116,9 @@ llvm::Error inspect(arguments given) {
   if (!file)
     return llvm::createFileError(given.front(), file.getError());
   kernel_list found;
-  if (llvm::Error problem = read_binary(**file, found))
+  if (llvm::Error problem = format::find(format::content::module, (*file)->getBuffer()) == 0
+                                ? read_module((*file)->getBuffer(), found)
+                                : read_binary(**file, found))
     return llvm::createFileError(given.front(), std::move(problem));
   // In a program, a kernel that was waiting also appears as the link step finished it.
   const auto is_superseded = [&](const format::kernel& each) {

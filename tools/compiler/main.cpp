@@ -25,7 +25,8 @@ int main(int count, const char** words) {
                   .Case("translate", translate)
                   .Case("inspect", inspect)
                   .Default(nullptr);
-  if (llvm::Error problem = run != nullptr ? run(arguments(given).drop_front()) : llvm::createStringError("run this program through 'reach'")) {
+  if (llvm::Error problem = run != nullptr ? run(arguments(given).drop_front())
+                                           : llvm::createStringError("run this program through 'reach'")) {
     llvm::WithColor::error(llvm::errs(), "reach") << llvm::toString(std::move(problem)) << '\n';
     return 1;
   }

@@ -1,12 +1,14 @@
 #include "commands.hpp"
 
 #include "Pipeline.h"
+#include "support/Installation.h"
 #include "clang/Frontend.h"
 
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include <chrono>
+#include <optional>
 
 namespace reach::tool {
 namespace {
@@ -28,8 +30,9 @@ public:
       rest = rest.drop_front();
     }
     if (!stage_.empty() && !llvm::is_contained(stage_names, stage_))
-      return llvm::createStringError("unknown stage '" + stage_ + "': use " + llvm::join(llvm::ArrayRef(stage_names), ", "));
-    if (job_.Arguments.empty())
+      return llvm::createStringError("unknown stage '" + stage_ + "': use " +
+                                     llvm::join(llvm::ArrayRef(stage_names), ", "));
+    if (job_.Arguments == translation().job_.Arguments)
       return llvm::createStringError("'reach translate' needs a source file");
     llvm::Expected<TargetList> targets = findTargets(target_name);
     if (!targets)
@@ -41,10 +44,11 @@ public:
   }
 
   llvm::Error run() {
-    const bool is_valid = runFrontend(job_, llvm::errs(), [&](llvm::Module& host, llvm::ArrayRef<KernelSource> kernels, Problems& found) {
+    const bool is_valid = runFrontend(job_, context_, llvm::errs(), [&](ParsedUnit& unit, Problems& found) {
+      llvm::Module& host = *unit.Code;
       time("parsed");
       Program source(host.getContext(), {&host});
-      for (const KernelSource& each : kernels) {
+      for (const KernelSource& each : unit.Kernels) {
         if (only_.empty() || each.Signature.name == only_)
           add(source, each, found);
       }
@@ -53,9 +57,11 @@ public:
     if (!is_valid)
       return llvm::createStringError("the source has errors");
     if (!all_)
-      return llvm::createStringError(only_.empty() ? "the source has no kernel" : "the source has no kernel named '" + only_ + "'");
+      return llvm::createStringError(only_.empty() ? "the source has no kernel"
+                                                   : "the source has no kernel named '" + only_ + "'");
     if (stage_.empty()) {
-      if (llvm::Error problem = target_->emit(*all_, is_text_ ? Target::Form::Text : Target::Form::Binary).moveInto(result_))
+      if (llvm::Error problem =
+              target_->emit(*all_, is_text_ ? Target::Form::Text : Target::Form::Binary).moveInto(result_))
         return problem;
       time("emitted for " + target_->name());
     }
@@ -69,7 +75,8 @@ private:
   void time(const llvm::Twine& step) {
     const auto now = std::chrono::steady_clock::now();
     if (is_verbose_)
-      llvm::errs() << llvm::formatv("{0,8:f1} ms  {1}\n", std::chrono::duration<double, std::milli>(now - last_).count(), step);
+      llvm::errs() << llvm::formatv("{0,8:f1} ms  {1}\n",
+                                    std::chrono::duration<double, std::milli>(now - last_).count(), step);
     last_ = now;
   }
 
@@ -80,9 +87,15 @@ private:
       if (name == stage_)
         llvm::raw_string_ostream(result_) << code;
     };
-    const std::optional<PortableKernel> portable = makePortable(source, kernel, Visibility::WholeProgram, found, observe);
+    const std::optional<PortableKernel> portable =
+        makePortable(source, kernel, Visibility::WholeProgram, found, observe);
     if (!portable)
       return;
+    if (portable->Description.awaits_functions) {
+      found.push_back({.Error = {.Text = "'" + kernel.Signature.name +
+                                         "' calls a reach::function, so it has no code until it is launched"}});
+      return;
+    }
     format::image image;
     auto lowered = lowerKernel(portable->Description, *target_, context_, image);
     if (!lowered) {
@@ -96,7 +109,7 @@ private:
       found.push_back({.Error = {.Text = "cannot put these kernels in one image; choose one with --kernel"}});
   }
 
-  FrontendJob job_;
+  FrontendJob job_{.Arguments = {"-std=c++20", "-isystem", installedPath("include")}};
   std::unique_ptr<Target> target_;
   std::string output_ = "-";
   std::string stage_;

@@ -28,10 +28,11 @@ bool is_whole_program(const arguments& given) {
     const std::string_view text = *each;
     if (is_one_of(text, {"-o", "-I", "-D", "-U", "-isystem", "-include", "-MF", "-MT"}) && each + 1 != given.end())
       ++each;
-    else if (is_one_of(std::filesystem::path(text).extension().native(), {".cpp", ".cc", ".cxx", ".C"}) && !text.starts_with('-'))
+    else if (is_one_of(std::filesystem::path(text).extension().native(), {".cpp", ".cc", ".cxx", ".C"}) &&
+             !text.starts_with('-'))
       ++sources;
-    else if (!text.starts_with('-') || is_one_of(text, {"-", "-c", "-S", "-r", "-Xlinker", "-fsyntax-only"}) || text.starts_with("-Wl,") ||
-             (text.starts_with("-l") && !is_one_of(text, {"-lm", "-ldl", "-lpthread"})))
+    else if (!text.starts_with('-') || is_one_of(text, {"-", "-c", "-S", "-r", "-Xlinker", "-fsyntax-only"}) ||
+             text.starts_with("-Wl,") || (text.starts_with("-l") && !is_one_of(text, {"-lm", "-ldl", "-lpthread"})))
       return false;
   }
   return sources == 1;

@@ -16,9 +16,9 @@
 #include <llvm/Support/StringSaver.h>
 #include <llvm/Support/WithColor.h>
 
-namespace {
+#include <optional>
 
-using binary = llvm::object::OwningBinary<llvm::object::ObjectFile>;
+namespace {
 
 class temporary_file {
 public:
@@ -33,15 +33,6 @@ private:
   llvm::FileRemover remover_;
 };
 
-/// Empty if there is none.
-llvm::StringRef exported_ir(const binary& program) {
-  for (const llvm::object::SectionRef& section : program.getBinary()->sections()) {
-    if (llvm::expectedToOptional(section.getName()) == reach::names::ExportSection)
-      return llvm::expectedToOptional(section.getContents()).value_or("");
-  }
-  return "";
-}
-
 /// The program's own IR is not for shipping.
 llvm::Error remove_exported_ir(llvm::StringRef path) {
   llvm::objcopy::ConfigManager config;
@@ -53,7 +44,9 @@ llvm::Error remove_exported_ir(llvm::StringRef path) {
   auto program = llvm::object::ObjectFile::createObjectFile(path);
   if (!program)
     return program.takeError();
-  if (llvm::Error problem = llvm::writeToOutput(path, [&](llvm::raw_ostream& out) { return llvm::objcopy::executeObjcopyOnBinary(config, *program->getBinary(), out); }))
+  if (llvm::Error problem = llvm::writeToOutput(path, [&](llvm::raw_ostream& out) {
+        return llvm::objcopy::executeObjcopyOnBinary(config, *program->getBinary(), out);
+      }))
     return problem;
   return permissions->apply(path);
 }
@@ -62,7 +55,8 @@ class linker {
 public:
   explicit linker(llvm::ArrayRef<const char*> words) {
     llvm::SmallVector<const char*> expanded(words);
-    llvm::consumeError(llvm::cl::ExpansionContext(allocator_, llvm::cl::TokenizeGNUCommandLine).expandResponseFiles(expanded));
+    llvm::consumeError(
+        llvm::cl::ExpansionContext(allocator_, llvm::cl::TokenizeGNUCommandLine).expandResponseFiles(expanded));
     for (llvm::StringRef word : expanded) {
       if (word.consume_front("--reach-linker=")) {
         name_ = word;
@@ -99,7 +93,8 @@ public:
   }
 
 private:
-  [[nodiscard]] bool run(llvm::ArrayRef<llvm::StringRef> first, llvm::ArrayRef<llvm::StringRef> last, bool is_quiet = false) const {
+  [[nodiscard]] bool run(llvm::ArrayRef<llvm::StringRef> first, llvm::ArrayRef<llvm::StringRef> last,
+                         bool is_quiet = false) const {
     llvm::SmallVector<llvm::StringRef> all{program_};
     for (const llvm::ArrayRef<llvm::StringRef> part : {first, llvm::ArrayRef(arguments_), last})
       llvm::append_range(all, part);
@@ -124,9 +119,9 @@ private:
     auto program = llvm::object::ObjectFile::createObjectFile(path);
     if (!program)
       return program.takeError();
-    has_ir_ = !exported_ir(*program).empty();
+    has_ir_ = !reach::exportedIR(*program->getBinary()).empty();
     reach::Problems found;
-    llvm::Expected<std::string> object = reach::deviceLink(exported_ir(*program), found);
+    llvm::Expected<std::string> object = reach::deviceLink(reach::exportedIR(*program->getBinary()), found);
     if (!object)
       return object.takeError();
     for (const reach::Problem& each : found)

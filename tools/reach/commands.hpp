@@ -8,6 +8,8 @@ namespace reach::tool {
 
 using arguments = std::span<const std::string>;
 
+void cache(arguments given);
+void compile(arguments given);
 void devices(arguments given);
 
 } // namespace reach::tool

@@ -41,6 +41,9 @@ REACH_BUILTIN void* reach_builtin_assume_local(const volatile void* pointer);
 /* A reach_target. */
 REACH_BUILTIN uint32_t reach_builtin_target(void);
 
+/* Calls a reach::function with its arguments and result in `frame`. Kernels know it by `id`; the host calls `code`. */
+REACH_BUILTIN void reach_builtin_call_function(uint64_t id, void (*code)(void*), void* frame);
+
 /* For host code that the plugin compiles: the embedded record of `kernel`, which must be a constant. */
 struct reach_kernel_record;
 REACH_BUILTIN struct reach_kernel_record* reach_builtin_kernel_record(void (*kernel)(void));

@@ -28,32 +28,36 @@ public:
     Expected<std::string> Code = runBackend(M, As);
     if (!Code || As == Form::Text)
       return Code;
-    return linkSharedObject(*Code, {"--no-undefined"});
+    return linkSharedObject(*Code);
   }
 
 private:
   Value* createKernel(Module& M, Builder& B, uint64_t Bytes) override {
     M.addModuleFlag(Module::Error, "amdhsa_code_object_version", CodeObjectVersion);
-    Function* Kernel = Function::Create(FunctionType::get(B.getVoidTy(), {B.getPtrTy(AMDGPUAS::CONSTANT_ADDRESS)}, false),
-                                        Function::ExternalLinkage, "", M);
+    Function* Kernel =
+        Function::Create(FunctionType::get(B.getVoidTy(), {B.getPtrTy(AMDGPUAS::CONSTANT_ADDRESS)}, false),
+                         Function::ExternalLinkage, "", M);
     Kernel->setCallingConv(CallingConv::AMDGPU_KERNEL);
     Kernel->setVisibility(GlobalValue::ProtectedVisibility);
     Kernel->addFnAttr("amdgpu-flat-work-group-size", "1," + std::to_string(abi::max_group_items));
     Kernel->addFnAttr("amdgpu-implicitarg-num-bytes", "0");
     Kernel->addFnAttr("uniform-work-group-size", "true");
     AttrBuilder Parameter(M.getContext());
-    Kernel->addParamAttrs(0, Parameter.addByRefAttr(ArrayType::get(B.getInt8Ty(), Bytes)).addAlignmentAttr(alignof(abi::launch_header)));
+    Kernel->addParamAttrs(
+        0, Parameter.addByRefAttr(ArrayType::get(B.getInt8Ty(), Bytes)).addAlignmentAttr(alignof(abi::launch_header)));
     B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Kernel));
     return B.CreateAddrSpaceCast(Kernel->getArg(0), B.getPtrTy());
   }
 
   Value* localId(Builder& B, unsigned Dimension) override {
-    constexpr Intrinsic::ID Registers[] = {Intrinsic::amdgcn_workitem_id_x, Intrinsic::amdgcn_workitem_id_y, Intrinsic::amdgcn_workitem_id_z};
+    constexpr Intrinsic::ID Registers[] = {Intrinsic::amdgcn_workitem_id_x, Intrinsic::amdgcn_workitem_id_y,
+                                           Intrinsic::amdgcn_workitem_id_z};
     return B.CreateIntrinsic(Registers[Dimension], {});
   }
 
   Value* groupIndex(Builder& B, unsigned Dimension) override {
-    constexpr Intrinsic::ID Registers[] = {Intrinsic::amdgcn_workgroup_id_x, Intrinsic::amdgcn_workgroup_id_y, Intrinsic::amdgcn_workgroup_id_z};
+    constexpr Intrinsic::ID Registers[] = {Intrinsic::amdgcn_workgroup_id_x, Intrinsic::amdgcn_workgroup_id_y,
+                                           Intrinsic::amdgcn_workgroup_id_z};
     return B.CreateIntrinsic(Registers[Dimension], {});
   }
 
@@ -67,16 +71,20 @@ private:
       return B.CreateFence(AtomicOrdering::Acquire, Group);
     });
     replaceCalls(M, names::Shuffle, [&](Builder& B, CallBase& Call) {
-      return B.CreateIntrinsic(Intrinsic::amdgcn_ds_bpermute, {B.CreateShl(Call.getArgOperand(1), 2), Call.getArgOperand(0)});
+      return B.CreateIntrinsic(Intrinsic::amdgcn_ds_bpermute,
+                               {B.CreateShl(Call.getArgOperand(1), 2), Call.getArgOperand(0)});
     });
     replaceCalls(M, names::Ballot, [&](Builder& B, CallBase& Call) {
-      return B.CreateZExt(B.CreateIntrinsic(B.getIntNTy(WaveSize), Intrinsic::amdgcn_ballot, {B.CreateIsNotNull(Call.getArgOperand(0))}), Call.getType());
+      return B.CreateZExt(B.CreateIntrinsic(B.getIntNTy(WaveSize), Intrinsic::amdgcn_ballot,
+                                            {B.CreateIsNotNull(Call.getArgOperand(0))}),
+                          Call.getType());
     });
   }
 
   Error linkMaths(Module& M) override {
-    if (Error Failure = linkVendorMaths(M, Library::AmdMaths, "Reach was built without ocml.bc; install rocm-device-libs and build it again",
-                                        [](StringRef Name, bool IsFloat) { return ("__ocml_" + Name + (IsFloat ? "_f32" : "_f64")).str(); }))
+    if (Error Failure = linkVendorMaths(
+            M, Library::AmdMaths, "Reach was built without ocml.bc; install rocm-device-libs and build it again",
+            [](StringRef Name, bool IsFloat) { return ("__ocml_" + Name + (IsFloat ? "_f32" : "_f64")).str(); }))
       return Failure;
     // The library asks how it is to behave through constants. Its fast and unsafe options are all off.
     for (GlobalVariable& Option : M.globals()) {
@@ -85,7 +93,8 @@ private:
         continue;
       const bool IsOn = Name == "correctly_rounded_sqrt32" || (Name == "wavefrontsize64" && WaveSize == 64);
       const unsigned Isa = (Version.Major * 1000) + (Version.Minor * 100) + Version.Stepping;
-      Option.setInitializer(ConstantInt::get(Option.getValueType(), Name == "ISA_version" ? Isa : static_cast<unsigned>(IsOn)));
+      Option.setInitializer(
+          ConstantInt::get(Option.getValueType(), Name == "ISA_version" ? Isa : static_cast<unsigned>(IsOn)));
       Option.setLinkage(GlobalValue::InternalLinkage);
     }
     return Error::success();

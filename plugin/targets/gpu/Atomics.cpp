@@ -59,7 +59,8 @@ void scopeAtomics(Module& M, StringRef ScopeName) {
       }
       const AtomicOrdering Ordering = relax(*I);
       if (isReleaseOrStronger(Ordering))
-        Builder(I).CreateFence(Ordering == AtomicOrdering::SequentiallyConsistent ? Ordering : AtomicOrdering::Release, Scope);
+        Builder(I).CreateFence(Ordering == AtomicOrdering::SequentiallyConsistent ? Ordering : AtomicOrdering::Release,
+                               Scope);
       if (isAcquireOrStronger(Ordering) && !isa<StoreInst>(I))
         Builder(I->getNextNode()).CreateFence(AtomicOrdering::Acquire, Scope);
     }

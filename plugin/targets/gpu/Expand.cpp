@@ -29,7 +29,8 @@ Value* wideIntegerToFloat(Builder& B, Value* X, Type* To, bool IsSigned) {
   Value* Shift = B.CreateBinaryIntrinsic(Intrinsic::usub_sat, Length, like(X, 64));
   Value* Top = B.CreateLShr(Magnitude, Shift);
   Value* IsInexact = B.CreateICmpNE(B.CreateShl(Top, Shift), Magnitude);
-  Value* Rounded = B.CreateUIToFP(B.CreateOr(B.CreateTrunc(Top, B.getInt64Ty()), B.CreateZExt(IsInexact, B.getInt64Ty())), To);
+  Value* Rounded =
+      B.CreateUIToFP(B.CreateOr(B.CreateTrunc(Top, B.getInt64Ty()), B.CreateZExt(IsInexact, B.getInt64Ty())), To);
   Value* Exponent = B.CreateBinaryIntrinsic(Intrinsic::umin, B.CreateTrunc(Shift, B.getInt64Ty()), B.getInt64(1024));
   Value* Scale = B.CreateBitCast(B.CreateShl(B.CreateAdd(Exponent, B.getInt64(1023)), 52), B.getDoubleTy());
   return negateIf(B, IsNegative, B.CreateFMul(Rounded, B.CreateFPTrunc(Scale, To)));
@@ -40,9 +41,11 @@ Value* floatToWideInteger(Builder& B, Value* X, Type* To) {
   Value* Significand = B.CreateOr(B.CreateAnd(Bits, maskTrailingOnes<uint64_t>(52)), uint64_t{1} << 52U);
   Value* Exponent = B.CreateAnd(B.CreateLShr(Bits, 52), 0x7FF);
   Value* Point = B.getInt64(1023 + 52);
-  Value* Right = B.CreateBinaryIntrinsic(Intrinsic::umin, B.CreateBinaryIntrinsic(Intrinsic::usub_sat, Point, Exponent), B.getInt64(63));
+  Value* Right = B.CreateBinaryIntrinsic(Intrinsic::umin, B.CreateBinaryIntrinsic(Intrinsic::usub_sat, Point, Exponent),
+                                         B.getInt64(63));
   Value* Left = B.CreateBinaryIntrinsic(Intrinsic::usub_sat, Exponent, Point);
-  return negateIf(B, B.CreateIsNeg(Bits), B.CreateShl(B.CreateZExt(B.CreateLShr(Significand, Right), To), B.CreateZExt(Left, To)));
+  return negateIf(B, B.CreateIsNeg(Bits),
+                  B.CreateShl(B.CreateZExt(B.CreateLShr(Significand, Right), To), B.CreateZExt(Left, To)));
 }
 
 /// The result, and whether it overflowed.
@@ -59,7 +62,8 @@ std::pair<Value*, Value*> checkedOperation(Builder& B, BinaryOpIntrinsic& Call) 
   Value* Result = B.CreateBinOp(Operation, X, Y);
   if (!Call.isSigned())
     return {Result, Operation == Instruction::Add ? B.CreateICmpULT(Result, X) : B.CreateICmpULT(X, Y)};
-  return {Result, B.CreateIsNeg(B.CreateAnd(B.CreateXor(Result, X), B.CreateXor(Operation == Instruction::Add ? Result : X, Y)))};
+  return {Result, B.CreateIsNeg(
+                      B.CreateAnd(B.CreateXor(Result, X), B.CreateXor(Operation == Instruction::Add ? Result : X, Y)))};
 }
 
 Value* saturatingOperation(Builder& B, SaturatingInst& Call) {
@@ -67,7 +71,8 @@ Value* saturatingOperation(Builder& B, SaturatingInst& Call) {
   const unsigned Bits = bitsOf(Result);
   Value* Limit = Call.getBinaryOp() == Instruction::Add ? B.getInt(APInt::getMaxValue(Bits)) : like(Result, 0);
   if (Call.isSigned())
-    Limit = B.CreateSelect(B.CreateIsNeg(Result), B.getInt(APInt::getSignedMaxValue(Bits)), B.getInt(APInt::getSignedMinValue(Bits)));
+    Limit = B.CreateSelect(B.CreateIsNeg(Result), B.getInt(APInt::getSignedMaxValue(Bits)),
+                           B.getInt(APInt::getSignedMinValue(Bits)));
   return B.CreateSelect(Overflowed, Limit, Result);
 }
 
@@ -98,9 +103,11 @@ Value* countBits(Builder& B, Intrinsic::ID Count, Value* X) {
     if (Count == Intrinsic::ctpop)
       Total = B.CreateAdd(B.CreateUnaryIntrinsic(Count, Piece), Total);
     else
-      Total = B.CreateAdd(B.CreateBinaryIntrinsic(Count, Piece, B.getFalse()), B.CreateSelect(B.CreateIsNull(Piece), Total, B.getInt64(0)));
+      Total = B.CreateAdd(B.CreateBinaryIntrinsic(Count, Piece, B.getFalse()),
+                          B.CreateSelect(B.CreateIsNull(Piece), Total, B.getInt64(0)));
   }
-  return B.CreateZExtOrTrunc(B.CreateSub(Total, B.getInt64(Count == Intrinsic::ctlz ? (Pieces * 64) - bitsOf(X) : 0)), X->getType());
+  return B.CreateZExtOrTrunc(B.CreateSub(Total, B.getInt64(Count == Intrinsic::ctlz ? (Pieces * 64) - bitsOf(X) : 0)),
+                             X->getType());
 }
 
 Value* classify(Builder& B, Value* X, uint64_t Classes) {
@@ -118,7 +125,8 @@ Value* classify(Builder& B, Value* X, uint64_t Classes) {
       {APFloat::getQNaN(Format).bitcastToAPInt(), fcQNan, fcQNan}};
   Value* Class = B.getInt32(0);
   for (const auto& [Least, Positive, Negative] : Steps)
-    Class = B.CreateSelect(B.CreateICmpUGE(Magnitude, B.getInt(Least)), B.CreateSelect(B.CreateIsNeg(Bits), B.getInt32(Negative), B.getInt32(Positive)), Class);
+    Class = B.CreateSelect(B.CreateICmpUGE(Magnitude, B.getInt(Least)),
+                           B.CreateSelect(B.CreateIsNeg(Bits), B.getInt32(Negative), B.getInt32(Positive)), Class);
   return B.CreateIsNotNull(B.CreateAnd(Class, Classes));
 }
 
@@ -126,7 +134,8 @@ Value* classify(Builder& B, Value* X, uint64_t Classes) {
 Value* strictExtreme(Builder& B, Value* X, Value* Y, bool IsMinimum) {
   Value* IsNegative = B.CreateIsNeg(B.CreateBitCast(X, B.getIntNTy(bitsOf(X))));
   Value* IsLess = B.CreateSelect(B.CreateFCmpOEQ(X, Y), IsNegative, B.CreateFCmpOLT(X, Y));
-  return B.CreateSelect(B.CreateFCmpUNO(X, Y), B.CreateFAdd(X, Y), B.CreateSelect(IsLess, IsMinimum ? X : Y, IsMinimum ? Y : X));
+  return B.CreateSelect(B.CreateFCmpUNO(X, Y), B.CreateFAdd(X, Y),
+                        B.CreateSelect(IsLess, IsMinimum ? X : Y, IsMinimum ? Y : X));
 }
 
 Value* saturatingConversion(Builder& B, Value* X, Type* To, bool IsSigned) {
@@ -174,12 +183,14 @@ Value* expandIntrinsic(Builder& B, IntrinsicInst& Call) {
     return strictExtreme(B, X, Call.getArgOperand(1), Id == Intrinsic::minimum);
   case Intrinsic::minimumnum:
   case Intrinsic::maximumnum:
-    return B.CreateBinaryIntrinsic(Id == Intrinsic::minimumnum ? Intrinsic::minnum : Intrinsic::maxnum, X, Call.getArgOperand(1));
+    return B.CreateBinaryIntrinsic(Id == Intrinsic::minimumnum ? Intrinsic::minnum : Intrinsic::maxnum, X,
+                                   Call.getArgOperand(1));
   case Intrinsic::fptosi_sat:
   case Intrinsic::fptoui_sat:
     return saturatingConversion(B, X, Call.getType(), Id == Intrinsic::fptosi_sat);
   case Intrinsic::ptrmask:
-    return B.CreatePtrAdd(X, B.CreateNeg(B.CreateAnd(B.CreatePtrToInt(X, B.getInt64Ty()), B.CreateNot(Call.getArgOperand(1)))));
+    return B.CreatePtrAdd(
+        X, B.CreateNeg(B.CreateAnd(B.CreatePtrToInt(X, B.getInt64Ty()), B.CreateNot(Call.getArgOperand(1)))));
   case Intrinsic::canonicalize:
   case Intrinsic::expect:
     return X;
@@ -201,8 +212,10 @@ void expandReduction(IntrinsicInst& Call) {
     else if (Instruction::isBinaryOp(Opcode))
       Total = B.CreateBinOp(static_cast<Instruction::BinaryOps>(Opcode), Total, Next);
     else
-      Total = B.CreateBinaryIntrinsic(Id == Intrinsic::vector_reduce_fmax ? Intrinsic::maxnum
-                                      : Id == Intrinsic::vector_reduce_fmin ? Intrinsic::minnum : getMinMaxReductionIntrinsicOp(Id), Total, Next);
+      Total = B.CreateBinaryIntrinsic(Id == Intrinsic::vector_reduce_fmax   ? Intrinsic::maxnum
+                                      : Id == Intrinsic::vector_reduce_fmin ? Intrinsic::minnum
+                                                                            : getMinMaxReductionIntrinsicOp(Id),
+                                      Total, Next);
   }
   replace(Call, Total);
 }
@@ -217,7 +230,8 @@ void expandMemoryOperation(MemIntrinsic& Call) {
   if (Length && Length->ule(MaxUnrolledBytes) && (Copy || Byte)) {
     Builder B(&Call);
     if (const unsigned Bits = 8 * Length->getZExtValue()) {
-      Value* Contents = Copy ? static_cast<Value*>(B.CreateAlignedLoad(B.getIntNTy(Bits), Copy->getRawSource(), Copy->getSourceAlign().valueOrOne()))
+      Value* Contents = Copy ? static_cast<Value*>(B.CreateAlignedLoad(B.getIntNTy(Bits), Copy->getRawSource(),
+                                                                       Copy->getSourceAlign().valueOrOne()))
                              : B.getInt(APInt::getSplat(Bits, Byte->getValue()));
       B.CreateAlignedStore(Contents, Call.getRawDest(), Call.getDestAlign().valueOrOne());
     }

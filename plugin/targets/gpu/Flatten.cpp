@@ -40,7 +40,8 @@ public:
   }
 
   Parts visitFreezeInst(FreezeInst& I) {
-    return map_to_vector<2>(partsOf(I.getOperand(0)), [&](Value* Part) { return GenericSpace != 0 ? Part : B.CreateFreeze(Part); });
+    return map_to_vector<2>(partsOf(I.getOperand(0)),
+                            [&](Value* Part) { return GenericSpace != 0 ? Part : B.CreateFreeze(Part); });
   }
 
   Parts visitBinaryOperator(BinaryOperator& I) {
@@ -63,20 +64,25 @@ public:
     const bool IsBoolean = From->getType()->isIntegerTy(1) || To->isIntegerTy(1);
     if (isa<AddrSpaceCastInst>(I))
       return {B.CreateAddrSpaceCast(scalar(From), Split.partTypes(To).front())};
-    if (Split.isSimple(From->getType()) && Split.isSimple(To) && (!IsBoolean || isa<ZExtInst, SExtInst>(I)) && !isa<PtrToAddrInst>(I))
+    if (Split.isSimple(From->getType()) && Split.isSimple(To) && (!IsBoolean || isa<ZExtInst, SExtInst>(I)) &&
+        !isa<PtrToAddrInst>(I))
       return visitInstruction(I);
     if (isa<SIToFPInst, UIToFPInst>(I))
       return {B.CreateCast(I.getOpcode(), bitsOf(From).low(IsSigned), To)};
     if (isa<FPToSIInst, FPToUIInst>(I))
-      return Split.fromBits({B, To->getIntegerBitWidth(), B.CreateCast(I.getOpcode(), scalar(From), B.getInt64Ty())}, To);
+      return Split.fromBits({B, To->getIntegerBitWidth(), B.CreateCast(I.getOpcode(), scalar(From), B.getInt64Ty())},
+                            To);
     return Split.fromBits(bitsOf(From).resize(Layout.getTypeSizeInBits(To), IsSigned), To);
   }
 
-  Parts visitSelectInst(SelectInst& I) { return select(scalar(I.getCondition()), partsOf(I.getTrueValue()), partsOf(I.getFalseValue())); }
+  Parts visitSelectInst(SelectInst& I) {
+    return select(scalar(I.getCondition()), partsOf(I.getTrueValue()), partsOf(I.getFalseValue()));
+  }
 
   Parts visitPHINode(PHINode& I) {
     Phis.push_back(&I);
-    return map_to_vector<2>(passedTypes(I.getType()), [&](Type* Part) -> Value* { return B.CreatePHI(Part, I.getNumIncomingValues()); });
+    return map_to_vector<2>(passedTypes(I.getType()),
+                            [&](Type* Part) -> Value* { return B.CreatePHI(Part, I.getNumIncomingValues()); });
   }
 
   Parts visitAllocaInst(AllocaInst& I) {
@@ -96,7 +102,8 @@ public:
       Offset = Offset ? B.CreateAdd(Offset, Term) : Term;
     }
     Offset = Offset ? B.CreateAdd(Offset, B.getInt(Fixed)) : B.getInt(Fixed);
-    return {B.CreatePtrAdd(scalar(I.getPointerOperand()), Offset, "", I.isInBounds() ? GEPNoWrapFlags::inBounds() : GEPNoWrapFlags::none())};
+    return {B.CreatePtrAdd(scalar(I.getPointerOperand()), Offset, "",
+                           I.isInBounds() ? GEPNoWrapFlags::inBounds() : GEPNoWrapFlags::none())};
   }
 
   Parts visitLoadInst(LoadInst& I) {
@@ -111,15 +118,18 @@ public:
   Parts visitStoreInst(StoreInst& I) {
     Value* Address = scalar(I.getPointerOperand());
     if (I.isAtomic())
-      B.CreateAlignedStore(passed(I.getValueOperand()).front(), Address, I.getAlign())->setAtomic(I.getOrdering(), I.getSyncScopeID());
+      B.CreateAlignedStore(passed(I.getValueOperand()).front(), Address, I.getAlign())
+          ->setAtomic(I.getOrdering(), I.getSyncScopeID());
     else
       Split.store(partsOf(I.getValueOperand()), I.getValueOperand()->getType(), Address, I.getAlign(), I.isVolatile());
     return {};
   }
 
   Parts visitAtomicRMWInst(AtomicRMWInst& I) {
-    return received(B.CreateAtomicRMW(I.getOperation(), scalar(I.getPointerOperand()), passed(I.getValOperand()).front(),
-                                      I.getAlign(), I.getOrdering(), I.getSyncScopeID()), I.getType());
+    return received(B.CreateAtomicRMW(I.getOperation(), scalar(I.getPointerOperand()),
+                                      passed(I.getValOperand()).front(), I.getAlign(), I.getOrdering(),
+                                      I.getSyncScopeID()),
+                    I.getType());
   }
 
   Parts visitAtomicCmpXchgInst(AtomicCmpXchgInst& I) {
@@ -149,7 +159,8 @@ public:
     Value* Index = bitsOf(I.getOperand(2)).low();
     Parts Lanes;
     for (const unsigned Lane : seq(Splitter::elementCount(I.getType())))
-      append_range(Lanes, select(B.CreateICmpEQ(Index, B.getInt64(Lane)), partsOf(I.getOperand(1)), element(I.getOperand(0), Lane)));
+      append_range(Lanes, select(B.CreateICmpEQ(Index, B.getInt64(Lane)), partsOf(I.getOperand(1)),
+                                 element(I.getOperand(0), Lane)));
     return Lanes;
   }
 
@@ -200,14 +211,17 @@ public:
 
 private:
   SmallVector<Type*> passedTypes(Type* T) {
-    return map_to_vector(Split.partTypes(T), [&](Type* Part) -> Type* { return Part->isPointerTy() && GenericSpace != 0 ? B.getInt64Ty() : Part; });
+    return map_to_vector(Split.partTypes(T), [&](Type* Part) -> Type* {
+      return Part->isPointerTy() && GenericSpace != 0 ? B.getInt64Ty() : Part;
+    });
   }
 
   Parts passed(Value* Old) { return convert(partsOf(Old), passedTypes(Old->getType())); }
   Parts received(ArrayRef<Value*> Values, Type* T) { return convert(Values, Split.partTypes(T)); }
 
   Parts convert(ArrayRef<Value*> Values, ArrayRef<Type*> Types) {
-    return map_to_vector<2>(zip(Values, Types), [&](auto Pair) { return B.CreateBitOrPointerCast(std::get<0>(Pair), std::get<1>(Pair)); });
+    return map_to_vector<2>(zip(Values, Types),
+                            [&](auto Pair) { return B.CreateBitOrPointerCast(std::get<0>(Pair), std::get<1>(Pair)); });
   }
 
   /// The entry point keeps its parameters. Others return several parts through memory, whose address comes last.
@@ -238,7 +252,8 @@ private:
 
   Value* toGeneric(Value* Pointer) {
     return Pointer->getType()->getPointerAddressSpace() == 0 && GenericSpace != 0
-               ? B.Insert(new AddrSpaceCastInst(Pointer, B.getPtrTy(GenericSpace))) : Pointer;
+               ? B.Insert(new AddrSpaceCastInst(Pointer, B.getPtrTy(GenericSpace)))
+               : Pointer;
   }
 
   Value* privateMemory(Type* Unit, uint64_t Count, Align Alignment) {
@@ -249,7 +264,8 @@ private:
     Type* T = C.getType();
     if (C.isNullValue() || isa<UndefValue>(C))
       return map_to_vector<2>(Split.partTypes(T), [&](Type* Part) -> Value* {
-        return Part->isPointerTy() && GenericSpace != 0 ? B.Insert(new IntToPtrInst(B.getInt64(0), Part)) : static_cast<Value*>(Constant::getNullValue(Part));
+        return Part->isPointerTy() && GenericSpace != 0 ? B.Insert(new IntToPtrInst(B.getInt64(0), Part))
+                                                        : static_cast<Value*>(Constant::getNullValue(Part));
       });
     if (auto* Expression = dyn_cast<ConstantExpr>(&C)) {
       Instruction* Temporary = Expression->getAsInstruction();
@@ -259,7 +275,9 @@ private:
     if (Split.isSimple(T))
       return {&C};
     if (Splitter::elementCount(T) == 0)
-      return Parts(Limbs::constant(B, isa<ConstantFP>(C) ? cast<ConstantFP>(C).getValueAPF().bitcastToAPInt() : C.getUniqueInteger()).values());
+      return Parts(Limbs::constant(B, isa<ConstantFP>(C) ? cast<ConstantFP>(C).getValueAPF().bitcastToAPInt()
+                                                         : C.getUniqueInteger())
+                       .values());
     Parts Elements;
     for (const unsigned Index : seq(Splitter::elementCount(T)))
       append_range(Elements, constantParts(*C.getAggregateElement(Index)));
@@ -287,7 +305,9 @@ private:
     return map_to_vector<2>(zip(IfTrue, IfFalse), [&](auto Pair) {
       const auto [Left, Right] = Pair;
       Type* Passed = passedTypes(Left->getType()).front();
-      return B.CreateBitOrPointerCast(B.CreateSelect(Condition, B.CreateBitOrPointerCast(Left, Passed), B.CreateBitOrPointerCast(Right, Passed)), Left->getType());
+      return B.CreateBitOrPointerCast(
+          B.CreateSelect(Condition, B.CreateBitOrPointerCast(Left, Passed), B.CreateBitOrPointerCast(Right, Passed)),
+          Left->getType());
     });
   }
 
@@ -305,7 +325,8 @@ private:
     for (Argument& Parameter : Old.args()) {
       const size_t Count = Split.partTypes(Parameter.getType()).size();
       const Parts Given = map_to_vector<2>(seq(Count), [&](size_t) -> Value* { return Next++; });
-      Values[&Parameter] = Old.hasLocalLinkage() ? received(Given, Parameter.getType()) : Parts{toGeneric(Given.front())};
+      Values[&Parameter] =
+          Old.hasLocalLinkage() ? received(Given, Parameter.getType()) : Parts{toGeneric(Given.front())};
     }
 
     DenseMap<PHINode*, Parts> NewPhis;

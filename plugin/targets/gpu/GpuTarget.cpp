@@ -69,7 +69,8 @@ Value* GpuTarget::wrapEntry(Module& M, const format::kernel& Kernel) {
   }
   Value* Arguments = B.CreateInBoundsPtrAdd(Header, B.getInt64(sizeof(abi::launch_header)));
   if (abi::passes_indirectly(Signature.size, Signature.alignment))
-    Arguments = callByName(B, names::AssumeGlobal, B.getPtrTy(), {loadInvariant(B, B.getPtrTy(), Header, offsetof(abi::launch_header, arguments))});
+    Arguments = callByName(B, names::AssumeGlobal, B.getPtrTy(),
+                           {loadInvariant(B, B.getPtrTy(), Header, offsetof(abi::launch_header, arguments))});
   if (!Kernel.observes_groups)
     guardRange(B, Header, Kernel.dimensions_read);
   B.CreateCall(&Entry, {Header, Arguments})->setCallingConv(Entry.getCallingConv());
@@ -93,18 +94,21 @@ void GpuTarget::lowerIds(Module& M, Value* Header) {
       Mixed = B.CreateAdd(B.CreateMul(Mixed, loadGlobalSize(B, Header, D)), createGlobalId(B, Header, D));
     return B.CreateTrunc(Mixed, Call.getType());
   });
-  replaceCalls(M, names::LocalId, [&](Builder& B, CallBase& Call) { return B.CreateZExt(localId(B, DimensionOf(Call)), B.getInt64Ty()); });
+  replaceCalls(M, names::LocalId,
+               [&](Builder& B, CallBase& Call) { return B.CreateZExt(localId(B, DimensionOf(Call)), B.getInt64Ty()); });
   replaceCalls(M, names::GroupId, [&](Builder& B, CallBase& Call) {
     const uint64_t Offset = offsetof(abi::launch_header, first_group) + (DimensionOf(Call) * sizeof(uint64_t));
-    return B.CreateAdd(loadInvariant(B, B.getInt64Ty(), Header, Offset), B.CreateZExt(groupIndex(B, DimensionOf(Call)), B.getInt64Ty()), "",
+    return B.CreateAdd(loadInvariant(B, B.getInt64Ty(), Header, Offset),
+                       B.CreateZExt(groupIndex(B, DimensionOf(Call)), B.getInt64Ty()), "",
                        /*HasNUW=*/true, /*HasNSW=*/true);
   });
 }
 
 void GpuTarget::assignAddressSpaces(Module& M) {
   const auto Declare = [&](GlobalVariable& Like, Type* Contents, Constant* Initial, unsigned Space) {
-    auto* New = new GlobalVariable(M, Contents, Like.isConstant(), Initial ? GlobalValue::InternalLinkage : GlobalValue::ExternalLinkage,
-                                   Initial, "", nullptr, GlobalValue::NotThreadLocal, Space);
+    auto* New = new GlobalVariable(M, Contents, Like.isConstant(),
+                                   Initial ? GlobalValue::InternalLinkage : GlobalValue::ExternalLinkage, Initial, "",
+                                   nullptr, GlobalValue::NotThreadLocal, Space);
     New->setAlignment(Like.getAlign());
     New->takeName(&Like);
     return New;
@@ -125,9 +129,11 @@ void GpuTarget::assignAddressSpaces(Module& M) {
   }
   for (GlobalVariable* Variable : to_vector(make_pointer_range(M.globals()))) {
     if (Variable->hasInitializer() && Variable->getAddressSpace() == 0)
-      moveToAddressSpace(*Variable, Declare(*Variable, Variable->getValueType(), Variable->getInitializer(), Spaces.Constant));
+      moveToAddressSpace(*Variable,
+                         Declare(*Variable, Variable->getValueType(), Variable->getInitializer(), Spaces.Constant));
   }
-  for (const auto& [Name, Space] : {std::pair(names::AssumeGlobal, Spaces.Global), {names::AssumeLocal, Spaces.Local}}) {
+  for (const auto& [Name, Space] :
+       {std::pair(names::AssumeGlobal, Spaces.Global), {names::AssumeLocal, Spaces.Local}}) {
     replaceCalls(M, Name, [&](Builder& At, CallBase& Call) {
       return At.CreateAddrSpaceCast(At.CreateAddrSpaceCast(Call.getArgOperand(0), At.getPtrTy(Space)), Call.getType());
     });
@@ -136,14 +142,17 @@ void GpuTarget::assignAddressSpaces(Module& M) {
     for (AllocaInst* Old : collect<AllocaInst>(*F)) {
       if (Old->getAddressSpace() == Spaces.Private)
         continue;
-      auto* New = new AllocaInst(Old->getAllocatedType(), Spaces.Private, nullptr, Old->getAlign(), "", Old->getIterator());
+      auto* New =
+          new AllocaInst(Old->getAllocatedType(), Spaces.Private, nullptr, Old->getAlign(), "", Old->getIterator());
       relocateAlloca(*Old, [&](Builder& At) { return At.CreateAddrSpaceCast(New, At.getPtrTy()); });
     }
   }
 }
 
-Error GpuTarget::linkVendorMaths(Module& M, Library Vendor, StringRef Remedy, function_ref<std::string(StringRef, bool)> Rename) {
-  const auto Needed = filter_to_vector(make_pointer_range(M), [](Function* F) { return isVendorMaths(*F) && !F->use_empty(); });
+Error GpuTarget::linkVendorMaths(Module& M, Library Vendor, StringRef Remedy,
+                                 function_ref<std::string(StringRef, bool)> Rename) {
+  const auto Needed =
+      filter_to_vector(make_pointer_range(M), [](Function* F) { return isVendorMaths(*F) && !F->use_empty(); });
   if (Needed.empty())
     return Error::success();
   std::unique_ptr<Module> Maths = loadLibrary(Vendor, M.getContext());
@@ -175,8 +184,10 @@ Error GpuTarget::linkVendorMaths(Module& M, Library Vendor, StringRef Remedy, fu
 
 void GpuTarget::finish(Module& M) { runPasses(M, "function(infer-address-spaces),default<O3>", &machine()); }
 
-Error GpuTarget::lower(Module& M, const format::kernel& Kernel, format::image& /*Image*/) {
-  replaceCalls(M, names::CurrentTarget, [&](Builder& B, CallBase&) { return B.getInt32(static_cast<uint32_t>(kind())); });
+Error GpuTarget::lower(Module& M, const format::kernel& Kernel, const format::assumptions& /*Assumed*/,
+                       format::image& /*Image*/) {
+  replaceCalls(M, names::CurrentTarget,
+               [&](Builder& B, CallBase&) { return B.getInt32(static_cast<uint32_t>(kind())); });
   prepare(M);
   if (softenFloats(M, !hasHalves())) {
     expandOperations(M);
@@ -184,7 +195,6 @@ Error GpuTarget::lower(Module& M, const format::kernel& Kernel, format::image& /
   }
   expandWideConversions(M);
   freezeLayout(M);
-  
 
   Value* Header = wrapEntry(M, Kernel);
   lowerGroupOperations(entryOf(M), Header);

@@ -17,7 +17,8 @@ struct AddressSpaces {
 /// A target whose hardware runs the items. This class has the steps, and a backend supplies its vocabulary.
 class GpuTarget : public Target {
 public:
-  llvm::Error lower(llvm::Module& M, const format::kernel& Kernel, format::image& Image) final;
+  llvm::Error lower(llvm::Module& M, const format::kernel& Kernel, const format::assumptions& Assumed,
+                    format::image& Image) final;
 
 protected:
   GpuTarget(format::image_kind Kind, llvm::StringRef Name, llvm::StringRef Triple, llvm::StringRef Cpu,

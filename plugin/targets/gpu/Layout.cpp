@@ -29,7 +29,8 @@ void freezeOffset(GetElementPtrInst& Step) {
       const uint64_t Field = cast<Constant>(Index.getOperand())->getUniqueInteger().getZExtValue();
       Address = B.CreatePtrAdd(Address, B.getInt64(Layout.getStructLayout(Record)->getElementOffset(Field)), "", Flags);
     } else {
-      Address = B.CreateGEP(ArrayType::get(B.getInt8Ty(), Index.getSequentialElementStride(Layout)), Address, Index.getOperand(), "", Flags);
+      Address = B.CreateGEP(ArrayType::get(B.getInt8Ty(), Index.getSequentialElementStride(Layout)), Address,
+                            Index.getOperand(), "", Flags);
     }
   }
   replace(Step, Address);
@@ -42,7 +43,8 @@ void freezeConstant(GlobalVariable& Variable) {
   const uint64_t Unit = std::min<uint64_t>(Alignment.value(), 8);
   std::string Bytes = bytesOf(*Variable.getInitializer(), Layout);
   Bytes.resize(alignTo(std::max<uint64_t>(Layout.getTypeAllocSize(Variable.getValueType()), 1), Unit));
-  Variable.replaceInitializer(ConstantDataArray::getRaw(Bytes, Bytes.size() / Unit, Type::getIntNTy(Variable.getContext(), Unit * 8)));
+  Variable.replaceInitializer(
+      ConstantDataArray::getRaw(Bytes, Bytes.size() / Unit, Type::getIntNTy(Variable.getContext(), Unit * 8)));
   Variable.setAlignment(Alignment);
 }
 
@@ -61,7 +63,8 @@ void freezeLayout(Module& M) {
     for (Instruction* I : collect(*F)) {
       if (auto* Step = dyn_cast<GetElementPtrInst>(I)) {
         freezeOffset(*Step);
-      } else if (auto* Variable = dyn_cast<AllocaInst>(I); Variable && (!isLaidOutAlike(Variable->getAllocatedType()) || Variable->isArrayAllocation())) {
+      } else if (auto* Variable = dyn_cast<AllocaInst>(I);
+                 Variable && (!isLaidOutAlike(Variable->getAllocatedType()) || Variable->isArrayAllocation())) {
         const uint64_t Bytes = Variable->getAllocationSize(M.getDataLayout()).value_or(TypeSize::getZero());
         Variable->setAllocatedType(ArrayType::get(Type::getInt8Ty(M.getContext()), Bytes));
         Variable->setOperand(0, ConstantInt::get(Variable->getArraySize()->getType(), 1));

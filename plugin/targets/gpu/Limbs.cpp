@@ -43,7 +43,9 @@ Limbs Limbs::resize(unsigned NewBits, bool IsSigned) const {
   return {*B, NewBits, Extended};
 }
 
-Limbs Limbs::extract(unsigned First, unsigned Count) const { return {*B, Count, shift(Instruction::LShr, B->getInt64(First))}; }
+Limbs Limbs::extract(unsigned First, unsigned Count) const {
+  return {*B, Count, shift(Instruction::LShr, B->getInt64(First))};
+}
 
 Limbs Limbs::insert(const Limbs& Part, unsigned First) const {
   return apply(Instruction::Or, {*B, Bits, Part.resize(Bits).shift(Instruction::Shl, B->getInt64(First))});
@@ -88,14 +90,16 @@ Limbs::List Limbs::shift(Instruction::BinaryOps Operation, Value* Count) const {
     Value* Moves = B->CreateIsNotNull(B->CreateAnd(Count, Step * LimbBits));
     for (const size_t Index : seq(Shifted.size())) {
       const auto* Known = dyn_cast<Constant>(Moves);
-      Shifted[Index] = Known ? At(Index + (Known->isOneValue() ? Step : 0)) : B->CreateSelect(Moves, At(Index + Step), At(Index));
+      Shifted[Index] =
+          Known ? At(Index + (Known->isOneValue() ? Step : 0)) : B->CreateSelect(Moves, At(Index + Step), At(Index));
     }
   }
   Value* Within = B->CreateAnd(Count, LimbBits - 1);
   const auto Along = IsLeft ? Instruction::Shl : Instruction::LShr;
   const auto Against = IsLeft ? Instruction::LShr : Instruction::Shl;
   for (const size_t Index : seq(Within != B->getInt64(0) ? Shifted.size() : 0)) {
-    Value* Entering = B->CreateBinOp(Against, B->CreateBinOp(Against, At(Index + 1), B->getInt64(1)), B->CreateXor(Within, LimbBits - 1));
+    Value* Entering = B->CreateBinOp(Against, B->CreateBinOp(Against, At(Index + 1), B->getInt64(1)),
+                                     B->CreateXor(Within, LimbBits - 1));
     Shifted[Index] = B->CreateOr(B->CreateBinOp(Along, Shifted[Index], Within), Entering);
   }
   if (IsLeft)
@@ -105,13 +109,15 @@ Limbs::List Limbs::shift(Instruction::BinaryOps Operation, Value* Count) const {
 
 Limbs Limbs::apply(Instruction::BinaryOps Operation, const Limbs& Other) const {
   const auto Each = [&](const List& Left, const List& Right) {
-    return map_to_vector<2>(zip(Left, Right), [&](auto Pair) { return B->CreateBinOp(Operation, std::get<0>(Pair), std::get<1>(Pair)); });
+    return map_to_vector<2>(zip(Left, Right),
+                            [&](auto Pair) { return B->CreateBinOp(Operation, std::get<0>(Pair), std::get<1>(Pair)); });
   };
   switch (Operation) {
   case Instruction::Add:
     return {*B, Bits, add(Values, Other.Values, B->getFalse())};
   case Instruction::Sub:
-    return {*B, Bits, add(Values, map_to_vector<2>(Other.Values, [&](Value* Limb) { return B->CreateNot(Limb); }), B->getTrue())};
+    return {*B, Bits,
+            add(Values, map_to_vector<2>(Other.Values, [&](Value* Limb) { return B->CreateNot(Limb); }), B->getTrue())};
   case Instruction::Mul:
     return {*B, Bits, multiply(Other.Values)};
   case Instruction::Shl:
@@ -133,7 +139,8 @@ Value* Limbs::compare(CmpInst::Predicate Predicate, const Limbs& Other) const {
   // The highest limbs that differ decide.
   Value* Result = nullptr;
   for (const size_t Index : seq(Left.size())) {
-    Value* Own = B->CreateICmp(Index + 1 == Left.size() ? Predicate : ICmpInst::getUnsignedPredicate(Predicate), Left[Index], Right[Index]);
+    Value* Own = B->CreateICmp(Index + 1 == Left.size() ? Predicate : ICmpInst::getUnsignedPredicate(Predicate),
+                               Left[Index], Right[Index]);
     Result = Result ? B->CreateSelect(B->CreateICmpEQ(Left[Index], Right[Index]), Result, Own) : Own;
   }
   return Result;

@@ -94,7 +94,8 @@ Parts Splitter::load(Type* T, Value* Address, Align Alignment, bool IsVolatile) 
     return load(Part, B.CreatePtrAdd(Address, B.getInt64(Offset)), commonAlignment(Alignment, Offset), IsVolatile);
   };
   if (T->isPointerTy())
-    return {B.CreateIntToPtr(B.CreateAlignedLoad(B.getInt64Ty(), Address, Alignment, IsVolatile), partTypes(T).front())};
+    return {
+        B.CreateIntToPtr(B.CreateAlignedLoad(B.getInt64Ty(), Address, Alignment, IsVolatile), partTypes(T).front())};
   if (isSimple(T) && !T->isIntegerTy(1))
     return {B.CreateAlignedLoad(T, Address, Alignment, IsVolatile)};
   if (hasAddressableElements(T)) {
@@ -104,7 +105,8 @@ Parts Splitter::load(Type* T, Value* Address, Align Alignment, bool IsVolatile) 
     return Elements;
   }
   Limbs Whole(B, Layout.getTypeSizeInBits(T), {});
-  forEachPiece(T, [&](uint64_t Offset, Type* Piece) { Whole = Whole.insert(toBits(At(Offset, Piece), Piece), 8 * Offset); });
+  forEachPiece(
+      T, [&](uint64_t Offset, Type* Piece) { Whole = Whole.insert(toBits(At(Offset, Piece), Piece), 8 * Offset); });
   return fromBits(Whole, T);
 }
 
@@ -113,7 +115,8 @@ void Splitter::store(ArrayRef<Value*> Value, Type* T, llvm::Value* Address, Alig
     store(Part, PartType, B.CreatePtrAdd(Address, B.getInt64(Offset)), commonAlignment(Alignment, Offset), IsVolatile);
   };
   if (isSimple(T) && !T->isIntegerTy(1)) {
-    B.CreateAlignedStore(T->isPointerTy() ? B.CreatePtrToInt(Value.front(), B.getInt64Ty()) : Value.front(), Address, Alignment, IsVolatile);
+    B.CreateAlignedStore(T->isPointerTy() ? B.CreatePtrToInt(Value.front(), B.getInt64Ty()) : Value.front(), Address,
+                         Alignment, IsVolatile);
   } else if (hasAddressableElements(T)) {
     for (const unsigned Index : seq(elementCount(T))) {
       const size_t Count = partTypes(elementType(T, Index)).size();

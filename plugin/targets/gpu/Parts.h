@@ -28,7 +28,8 @@ public:
   Parts fromBits(const Limbs& Bits, llvm::Type* T);
 
   Parts load(llvm::Type* T, llvm::Value* Address, llvm::Align Alignment, bool IsVolatile);
-  void store(llvm::ArrayRef<llvm::Value*> Value, llvm::Type* T, llvm::Value* Address, llvm::Align Alignment, bool IsVolatile);
+  void store(llvm::ArrayRef<llvm::Value*> Value, llvm::Type* T, llvm::Value* Address, llvm::Align Alignment,
+             bool IsVolatile);
 
 private:
   /// Whether its elements can be loaded and stored one by one.

@@ -27,7 +27,8 @@ public:
   }
 
   static bool isSoft(Type* T, bool Halves) {
-    return T->isX86_FP80Ty() || (Halves && T->is16bitFPTy()) || any_of(T->subtypes(), [&](Type* Part) { return isSoft(Part, Halves); });
+    return T->isX86_FP80Ty() || (Halves && T->is16bitFPTy()) ||
+           any_of(T->subtypes(), [&](Type* Part) { return isSoft(Part, Halves); });
   }
 
 private:
@@ -49,7 +50,9 @@ private:
     if (Bits <= 64)
       return callByName(B, Name, Result, Args);
     Value* Pair = callByName(B, Name, StructType::get(B.getInt64Ty(), B.getInt64Ty()), Args);
-    const auto Half = [&](unsigned Index) { return B.CreateZExt(B.CreateExtractValue(Pair, Index), B.getIntNTy(Bits)); };
+    const auto Half = [&](unsigned Index) {
+      return B.CreateZExt(B.CreateExtractValue(Pair, Index), B.getIntNTy(Bits));
+    };
     return B.CreateBitCast(B.CreateOr(Half(0), B.CreateShl(Half(1), 64)), Result);
   }
 

@@ -20,13 +20,16 @@ void lowerSingleItemBuiltins(Module& M) {
   const auto FirstArgument = [](Builder&, CallBase& Call) { return Call.getArgOperand(0); };
   for (const StringRef Name : {names::Shuffle, names::AssumeGlobal, names::AssumeLocal})
     replaceCalls(M, Name, FirstArgument);
-  replaceCalls(M, names::CurrentTarget, [](Builder& B, CallBase&) { return B.getInt32(static_cast<uint32_t>(format::image_kind::host)); });
+  replaceCalls(M, names::CurrentTarget,
+               [](Builder& B, CallBase&) { return B.getInt32(static_cast<uint32_t>(format::image_kind::host)); });
   replaceCalls(M, names::SubgroupSize, [](Builder& B, CallBase&) { return B.getInt32(1); });
   replaceCalls(M, names::SubgroupLane, [](Builder& B, CallBase&) { return B.getInt32(0); });
   replaceCalls(M, names::SubgroupId, [&](Builder& B, CallBase&) {
     return B.CreateTrunc(createLinearLocalId(B, entryOf(M).getArg(HeaderParameter)), B.getInt32Ty());
   });
-  replaceCalls(M, names::Ballot, [](Builder& B, CallBase& Call) { return B.CreateZExt(B.CreateIsNotNull(Call.getArgOperand(0)), Call.getType()); });
+  replaceCalls(M, names::Ballot, [](Builder& B, CallBase& Call) {
+    return B.CreateZExt(B.CreateIsNotNull(Call.getArgOperand(0)), Call.getType());
+  });
 }
 
 /// Gives the entry point the parameters of an abi::host_entry, and a first block for what the whole group shares.
@@ -50,10 +53,12 @@ Function& createGroupEntry(Function& Item) {
   B.SetInsertPoint(End);
   replaceCalls(M, names::GroupId, [&](Builder&, CallBase& Call) {
     const uint64_t Dimension = cast<ConstantInt>(Call.getArgOperand(0))->getZExtValue();
-    return loadInvariant(B, B.getInt64Ty(), F.getArg(GroupParameter), offsetof(abi::host_group, id) + (Dimension * sizeof(uint64_t)));
+    return loadInvariant(B, B.getInt64Ty(), F.getArg(GroupParameter),
+                         offsetof(abi::host_group, id) + (Dimension * sizeof(uint64_t)));
   });
   replaceCalls(M, names::HeapShard, [&](Builder&, CallBase& Call) {
-    return B.CreateTrunc(loadInvariant(B, B.getInt64Ty(), F.getArg(GroupParameter), offsetof(abi::host_group, worker)), Call.getType());
+    return B.CreateTrunc(loadInvariant(B, B.getInt64Ty(), F.getArg(GroupParameter), offsetof(abi::host_group, worker)),
+                         Call.getType());
   });
   return F;
 }
@@ -72,7 +77,8 @@ class HostTarget final : public Target {
 public:
   explicit HostTarget(StringRef Level) : Target(format::image_kind::host, Level, HostTriple, Level, "") {}
 
-  Error lower(Module& M, const format::kernel& /*Kernel*/, format::image& Image) override {
+  Error lower(Module& M, const format::kernel& /*Kernel*/, const format::assumptions& /*Assumed*/,
+              format::image& Image) override {
     const LocalLayout Locals = layOutLocalMemory(M);
     for (Function* F : definitions(M))
       useWholeCpu(*F);

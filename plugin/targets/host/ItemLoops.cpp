@@ -27,7 +27,8 @@ bool isRecomputable(const Value& V, unsigned Depth = 0) {
   if (!I || calleeName(*I) == names::LocalId || (I->getParent()->isEntryBlock() && !isa<AllocaInst>(I)))
     return true;
   const bool IsCheap = isa<CastInst, CmpInst, GetElementPtrInst, SelectInst, MinMaxIntrinsic>(I) ||
-                       (isa<BinaryOperator>(I) && !I->isIntDivRem() && I->getOpcode() != Instruction::FDiv) || isInvariantLoad(*I);
+                       (isa<BinaryOperator>(I) && !I->isIntDivRem() && I->getOpcode() != Instruction::FDiv) ||
+                       isInvariantLoad(*I);
   return IsCheap && Depth < MaxRecomputeDepth &&
          all_of(I->operand_values(), [&](const Value* Operand) { return isRecomputable(*Operand, Depth + 1); });
 }
@@ -69,7 +70,8 @@ public:
     const SmallVector<BasicBlock*> Original(drop_begin(make_pointer_range(F)));
     Builder B(Prologue.getTerminator());
     for (const unsigned D : seq(abi::dimensions))
-      Extents[D] = loadInvariant(B, B.getInt64Ty(), F.getArg(GroupParameter), offsetof(abi::host_group, items) + (D * sizeof(uint64_t)));
+      Extents[D] = loadInvariant(B, B.getInt64Ty(), F.getArg(GroupParameter),
+                                 offsetof(abi::host_group, items) + (D * sizeof(uint64_t)));
     if (Starts.size() > 1)
       saveWhatCrossesBarriers();
 
@@ -109,13 +111,17 @@ private:
     Value* Address = element(B, ArrayOffset, Stride, B.CreateLoad(B.getInt64Ty(), CurrentItem));
     if (Alignment <= abi::max_local_alignment)
       return Address;
-    return B.CreatePtrAdd(Address, B.CreateAnd(B.CreateNeg(B.CreatePtrToInt(Address, B.getInt64Ty())), Alignment.value() - 1));
+    return B.CreatePtrAdd(Address,
+                          B.CreateAnd(B.CreateNeg(B.CreatePtrToInt(Address, B.getInt64Ty())), Alignment.value() - 1));
   }
 
   void saveWhatCrossesBarriers() {
     const SmallPtrSet<BasicBlock*, 8> AfterBarriers(from_range, drop_begin(Starts));
-    const auto Crosses = [&](Instruction* I) { return !I->getParent()->isEntryBlock() && !liveInto(*I, AfterBarriers).empty(); };
-    for (Instruction* I : filter_to_vector(collect(F), [&](Instruction* Each) { return Crosses(Each) && isRecomputable(*Each); })) {
+    const auto Crosses = [&](Instruction* I) {
+      return !I->getParent()->isEntryBlock() && !liveInto(*I, AfterBarriers).empty();
+    };
+    for (Instruction* I :
+         filter_to_vector(collect(F), [&](Instruction* Each) { return Crosses(Each) && isRecomputable(*Each); })) {
       for (Use* Each : to_vector(make_pointer_range(I->uses()))) {
         if (Each->get() == I && insertionPointFor(*Each)->getParent() != I->getParent())
           rebuildOperand(*Each, [&](Builder& B) { return recompute(B, *I); });
@@ -143,7 +149,8 @@ private:
     CurrentItem = createAlloca(F, Type::getInt64Ty(Context));
     for (AllocaInst* Variable : Variables) {
       const Align Alignment = Variable->getAlign();
-      const uint64_t Stride = alignTo(Variable->getAllocationSize(F.getDataLayout()).value_or(TypeSize::getZero()), Alignment);
+      const uint64_t Stride =
+          alignTo(Variable->getAllocationSize(F.getDataLayout()).value_or(TypeSize::getZero()), Alignment);
       const uint64_t Offset = reserveArray(Stride, Alignment);
       relocateAlloca(*Variable, [&](Builder& B) { return addressOfVariable(B, Offset, Stride, Alignment); });
     }
@@ -189,7 +196,8 @@ private:
   }
 
   static Align alignmentOf(const SavedValue& Each) {
-    return std::min(Each.Current->getDataLayout().getABITypeAlign(Each.Current->getAllocatedType()), Align(abi::max_local_alignment));
+    return std::min(Each.Current->getDataLayout().getABITypeAlign(Each.Current->getAllocatedType()),
+                    Align(abi::max_local_alignment));
   }
 
   uint32_t numberOf(BasicBlock& Start) const { return std::distance(Starts.begin(), find(Starts, &Start)); }
@@ -205,20 +213,25 @@ private:
 
     Builder B(Preheaders[&Start]);
     B.CreateStore(B.getInt32(NoRegion), NextRegion);
-    const auto LiveIn = filter_to_vector(Saved, [&](const SavedValue& Each) { return is_contained(Each.LiveInto, &Start); });
+    const auto LiveIn =
+        filter_to_vector(Saved, [&](const SavedValue& Each) { return is_contained(Each.LiveInto, &Start); });
     const auto AgreedValues = map_to_vector(LiveIn, [&](const SavedValue& Each) -> Value* {
       return Each.Agreed ? B.CreateLoad(Each.Agreed->getAllocatedType(), Each.Agreed) : nullptr;
     });
     const LoopNest Nest = createLoops(B);
     if (RunningFlags && &Start != Starts.front()) {
       auto* Running = BasicBlock::Create(Context, "", &F);
-      B.CreateCondBr(B.CreateIsNotNull(B.CreateLoad(B.getInt8Ty(), element(B, *RunningFlags, 1, Nest.Item))), Running, Nest.Latch);
+      B.CreateCondBr(B.CreateIsNotNull(B.CreateLoad(B.getInt8Ty(), element(B, *RunningFlags, 1, Nest.Item))), Running,
+                     Nest.Latch);
       B.SetInsertPoint(Running);
     }
     if (CurrentItem)
       B.CreateStore(Nest.Item, CurrentItem);
     for (const auto& [Each, Agreed] : zip(LiveIn, AgreedValues))
-      B.CreateStore(Agreed ? Agreed : B.CreateAlignedLoad(Each.Current->getAllocatedType(), element(B, Each, Nest.Item), alignmentOf(Each)), Each.Current);
+      B.CreateStore(Agreed ? Agreed
+                           : B.CreateAlignedLoad(Each.Current->getAllocatedType(), element(B, Each, Nest.Item),
+                                                 alignmentOf(Each)),
+                    Each.Current);
 
     B.CreateBr(cloneRegion(Region, Following, Nest));
     markAsItemLoop(*Nest.Latch->getTerminator(), /*IsShort=*/Starts.size() > 1);
@@ -228,7 +241,8 @@ private:
       Switch->addCase(B.getInt32(numberOf(*Each)), Preheaders[Each]);
   }
 
-  BasicBlock* cloneRegion(const SetVector<BasicBlock*>& Region, const SmallSetVector<BasicBlock*, 4>& Following, const LoopNest& Nest) {
+  BasicBlock* cloneRegion(const SetVector<BasicBlock*>& Region, const SmallSetVector<BasicBlock*, 4>& Following,
+                          const LoopNest& Nest) {
     ValueToValueMapTy Clones;
     SmallVector<BasicBlock*> Blocks;
     for (BasicBlock* Block : Region) {

@@ -25,7 +25,8 @@ bool mayDependOn(const Instruction& Access, const StoreInst& Earlier) {
     return isa<LoadInst>(Access);
   // Buffers' addresses are loaded, and are never those of local memory or of saved values.
   const auto IsApart = [](const Value* One, const Value* Other) {
-    return isIdentifiedObject(One) && (isIdentifiedObject(Other) || (isa<LoadInst>(Other) && isInvariantLoad(*cast<LoadInst>(Other))));
+    return isIdentifiedObject(One) &&
+           (isIdentifiedObject(Other) || (isa<LoadInst>(Other) && isInvariantLoad(*cast<LoadInst>(Other))));
   };
   return !isInvariantLoad(Access) && !IsApart(Own, Stored) && !IsApart(Stored, Own);
 }
@@ -38,7 +39,8 @@ SmallVector<Instruction*> independentAccesses(Loop& Items, LoopInfo& Loops) {
   Blocks.perform(&Loops);
   for (BasicBlock* Block : Blocks) {
     for (Instruction& I : *Block) {
-      if (any_of(I.operand_values(), [](const Value* Operand) { return isa<AllocaInst>(getUnderlyingObject(Operand, 0)); }))
+      if (any_of(I.operand_values(),
+                 [](const Value* Operand) { return isa<AllocaInst>(getUnderlyingObject(Operand, 0)); }))
         return {};
       if (!I.mayReadOrWriteMemory() || isAssumeLikeIntrinsic(&I))
         continue;
@@ -63,10 +65,12 @@ MDNode* property(LLVMContext& Context, StringRef Name, ArrayRef<Metadata*> Value
 
 void markAsItemLoop(Instruction& Backedge, bool IsShort) {
   LLVMContext& Context = Backedge.getContext();
-  SmallVector<MDNode*> Properties{property(Context, ItemLoopProperty), property(Context, "llvm.loop.unroll.runtime.disable")};
+  SmallVector<MDNode*> Properties{property(Context, ItemLoopProperty),
+                                  property(Context, "llvm.loop.unroll.runtime.disable")};
   // Unrolled, the vector loop would be too long for a row of 16 or 32 items, and never run.
   if (IsShort)
-    Properties.push_back(property(Context, "llvm.loop.interleave.count", {ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(Context), 1))}));
+    Properties.push_back(property(Context, "llvm.loop.interleave.count",
+                                  {ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(Context), 1))}));
   Backedge.setMetadata(LLVMContext::MD_loop, makePostTransformationMetadata(Context, nullptr, {}, Properties));
 }
 
@@ -80,7 +84,8 @@ void markParallelAccesses(Function& F) {
     MDNode* Group = MDNode::getDistinct(Context, {});
     for (Instruction* Access : independentAccesses(*Each, Loops))
       Access->setMetadata(LLVMContext::MD_access_group, Group);
-    Each->setLoopID(makePostTransformationMetadata(Context, Each->getLoopID(), {}, {property(Context, "llvm.loop.parallel_accesses", {Group})}));
+    Each->setLoopID(makePostTransformationMetadata(Context, Each->getLoopID(), {},
+                                                   {property(Context, "llvm.loop.parallel_accesses", {Group})}));
   }
 }
 

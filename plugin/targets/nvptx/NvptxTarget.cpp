@@ -23,7 +23,8 @@ constexpr unsigned NewestForPtx78 = 90;
 class NvptxTarget final : public GpuTarget {
 public:
   NvptxTarget(StringRef Name, unsigned Architecture)
-      : GpuTarget(format::image_kind::ptx, Name, NvptxTriple, Name, Architecture <= NewestForPtx78 ? "+ptx78" : "", {}, "device") {}
+      : GpuTarget(format::image_kind::ptx, Name, NvptxTriple, Name, Architecture <= NewestForPtx78 ? "+ptx78" : "", {},
+                  "device") {}
 
   Expected<std::string> emit(Module& M, Form /*As*/) override { return runBackend(M, Form::Text); }
 
@@ -35,7 +36,8 @@ private:
       return;
     const auto* Old = cast<DICompileUnit>(Units->getOperand(0));
     Units->clearOperands();
-    DICompileUnit* New = DIBuilder(M).createCompileUnit(Old->getSourceLanguage(), Old->getFile(), Old->getProducer(), true, "", 0, "", DICompileUnit::DebugDirectivesOnly);
+    DICompileUnit* New = DIBuilder(M).createCompileUnit(Old->getSourceLanguage(), Old->getFile(), Old->getProducer(),
+                                                        true, "", 0, "", DICompileUnit::DebugDirectivesOnly);
     DebugInfoFinder Found;
     Found.processModule(M);
     for (DISubprogram* Each : Found.subprograms())
@@ -43,7 +45,8 @@ private:
   }
 
   Value* createKernel(Module& M, Builder& B, uint64_t Bytes) override {
-    Function* Kernel = Function::Create(FunctionType::get(B.getVoidTy(), {B.getPtrTy()}, false), Function::ExternalLinkage, "", M);
+    Function* Kernel =
+        Function::Create(FunctionType::get(B.getVoidTy(), {B.getPtrTy()}, false), Function::ExternalLinkage, "", M);
     Kernel->setCallingConv(CallingConv::PTX_Kernel);
     AttrBuilder Parameter(M.getContext());
     Parameter.addByValAttr(ArrayType::get(B.getInt8Ty(), Bytes)).addAlignmentAttr(alignof(abi::launch_header));
@@ -53,12 +56,14 @@ private:
   }
 
   Value* localId(Builder& B, unsigned Dimension) override {
-    constexpr Intrinsic::ID Registers[] = {Intrinsic::nvvm_read_ptx_sreg_tid_x, Intrinsic::nvvm_read_ptx_sreg_tid_y, Intrinsic::nvvm_read_ptx_sreg_tid_z};
+    constexpr Intrinsic::ID Registers[] = {Intrinsic::nvvm_read_ptx_sreg_tid_x, Intrinsic::nvvm_read_ptx_sreg_tid_y,
+                                           Intrinsic::nvvm_read_ptx_sreg_tid_z};
     return B.CreateIntrinsic(Registers[Dimension], {});
   }
 
   Value* groupIndex(Builder& B, unsigned Dimension) override {
-    constexpr Intrinsic::ID Registers[] = {Intrinsic::nvvm_read_ptx_sreg_ctaid_x, Intrinsic::nvvm_read_ptx_sreg_ctaid_y, Intrinsic::nvvm_read_ptx_sreg_ctaid_z};
+    constexpr Intrinsic::ID Registers[] = {Intrinsic::nvvm_read_ptx_sreg_ctaid_x, Intrinsic::nvvm_read_ptx_sreg_ctaid_y,
+                                           Intrinsic::nvvm_read_ptx_sreg_ctaid_z};
     return B.CreateIntrinsic(Registers[Dimension], {});
   }
 
@@ -66,7 +71,9 @@ private:
     Module& M = *Kernel.getParent();
     lowerSubgroupLayout(M, Header, WarpSize);
     // This form does not need the whole warp, some of whose items may have failed or returned.
-    replaceCalls(M, names::Barrier, [](Builder& B, CallBase&) { return B.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_all, {B.getInt32(0)}); });
+    replaceCalls(M, names::Barrier, [](Builder& B, CallBase&) {
+      return B.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_all, {B.getInt32(0)});
+    });
 
     // Naming every lane makes the warp converge, which is right only where all of them come.
     const PostDominatorTree PostDominators(Kernel);
@@ -78,14 +85,19 @@ private:
       return B.CreateIntrinsic(Intrinsic::nvvm_activemask, {});
     };
     replaceCalls(M, names::Shuffle, [&](Builder& B, CallBase& Call) {
-      return B.CreateIntrinsic(Intrinsic::nvvm_shfl_sync_idx_i32, {Lanes(B), Call.getArgOperand(0), Call.getArgOperand(1), B.getInt32(WarpSize - 1)});
+      return B.CreateIntrinsic(Intrinsic::nvvm_shfl_sync_idx_i32,
+                               {Lanes(B), Call.getArgOperand(0), Call.getArgOperand(1), B.getInt32(WarpSize - 1)});
     });
     replaceCalls(M, names::Ballot, [&](Builder& B, CallBase& Call) {
-      return B.CreateZExt(B.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync, {Lanes(B), B.CreateIsNotNull(Call.getArgOperand(0))}), Call.getType());
+      return B.CreateZExt(
+          B.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync, {Lanes(B), B.CreateIsNotNull(Call.getArgOperand(0))}),
+          Call.getType());
     });
   }
 
-  [[nodiscard]] bool launchSuppliesLocalMemory(uint64_t Bytes) const override { return Bytes > abi::max_declared_ptx_local_bytes; }
+  [[nodiscard]] bool launchSuppliesLocalMemory(uint64_t Bytes) const override {
+    return Bytes > abi::max_declared_ptx_local_bytes;
+  }
 
   Error linkMaths(Module& M) override {
     return linkVendorMaths(M, Library::NvidiaMaths,

@@ -19,7 +19,8 @@ std::string mangle(Type* T) {
 }
 
 /// An atomic's pointer is named for the integer that it points to.
-CallInst* callAtomic(Builder& B, const Twine& Name, Type* Word, Value* Address, ArrayRef<Value*> Operands, bool IsStore = false) {
+CallInst* callAtomic(Builder& B, const Twine& Name, Type* Word, Value* Address, ArrayRef<Value*> Operands,
+                     bool IsStore = false) {
   SmallVector<Value*> Args{Address, B.getInt32(DeviceScope), B.getInt32(0)};
   append_range(Args, Operands);
   const std::string Plain = ("__spirv_Atomic" + Name).str();
@@ -54,7 +55,8 @@ Value* updateInLoop(Instruction& At, Value* Address, Type* T, function_ref<Value
   Value* OldBits = B.CreateTrunc(B.CreateLShr(Expected, Shift), Bits);
   Value* Old = B.CreateBitCast(OldBits, T);
   Value* Change = B.CreateZExt(B.CreateXor(B.CreateBitCast(Update(B, Old), Bits), OldBits), Word);
-  Value* Found = callAtomic(B, "CompareExchange", Word, Address, {B.getInt32(0), B.CreateXor(Expected, B.CreateShl(Change, Shift)), Expected});
+  Value* Found = callAtomic(B, "CompareExchange", Word, Address,
+                            {B.getInt32(0), B.CreateXor(Expected, B.CreateShl(Change, Shift)), Expected});
   B.CreateCondBr(B.CreateICmpEQ(Found, Expected), After, Loop);
   Expected->addIncoming(First, Before);
   Expected->addIncoming(Found, Loop);
@@ -65,25 +67,37 @@ bool isWord(const Type* T) { return T->getPrimitiveSizeInBits() >= 32; }
 
 Value* lowerUpdate(Builder& B, AtomicRMWInst& I) {
   const StringRef Name = StringSwitch<StringRef>(AtomicRMWInst::getOperationName(I.getOperation()))
-                             .Case("xchg", "Exchange").Case("add", "IAdd").Case("sub", "ISub").Case("and", "And").Case("or", "Or")
-                             .Case("xor", "Xor").Case("min", "SMin").Case("max", "SMax").Case("umin", "UMin").Case("umax", "UMax").Default("");
+                             .Case("xchg", "Exchange")
+                             .Case("add", "IAdd")
+                             .Case("sub", "ISub")
+                             .Case("and", "And")
+                             .Case("or", "Or")
+                             .Case("xor", "Xor")
+                             .Case("min", "SMin")
+                             .Case("max", "SMax")
+                             .Case("umin", "UMin")
+                             .Case("umax", "UMax")
+                             .Default("");
   if (!Name.empty() && I.getType()->isIntegerTy() && isWord(I.getType()))
     return callAtomic(B, Name, I.getType(), I.getPointerOperand(), {I.getValOperand()});
-  return updateInLoop(I, I.getPointerOperand(), I.getType(),
-                      [&](Builder& In, Value* Old) { return buildAtomicRMWValue(I.getOperation(), In, Old, I.getValOperand()); });
+  return updateInLoop(I, I.getPointerOperand(), I.getType(), [&](Builder& In, Value* Old) {
+    return buildAtomicRMWValue(I.getOperation(), In, Old, I.getValOperand());
+  });
 }
 
 void lowerSwap(AtomicCmpXchgInst& I) {
   Builder B(&I);
   Value* Expected = I.getCompareOperand();
   Value* Old = isWord(Expected->getType())
-                   ? callAtomic(B, "CompareExchange", Expected->getType(), I.getPointerOperand(), {B.getInt32(0), I.getNewValOperand(), Expected})
+                   ? callAtomic(B, "CompareExchange", Expected->getType(), I.getPointerOperand(),
+                                {B.getInt32(0), I.getNewValOperand(), Expected})
                    : updateInLoop(I, I.getPointerOperand(), Expected->getType(), [&](Builder& In, Value* Current) {
                        return In.CreateSelect(In.CreateICmpEQ(Current, Expected), I.getNewValOperand(), Current);
                      });
   B.SetInsertPoint(&I);
   for (User* Each : to_vector(I.users()))
-    replace(*cast<Instruction>(Each), cast<ExtractValueInst>(Each)->getIndices().front() == 0 ? Old : B.CreateICmpEQ(Old, Expected));
+    replace(*cast<Instruction>(Each),
+            cast<ExtractValueInst>(Each)->getIndices().front() == 0 ? Old : B.CreateICmpEQ(Old, Expected));
   I.eraseFromParent();
 }
 
@@ -92,7 +106,8 @@ void lowerAtomic(Instruction& I) {
   Builder B(&I);
   const auto WordOf = [&](Type* T) { return B.getIntNTy(T->getPrimitiveSizeInBits()); };
   if (auto* Fence = dyn_cast<FenceInst>(&I)) {
-    replace(I, callBuiltin(B, "MemoryBarrier", B.getVoidTy(), {B.getInt32(DeviceScope), semantics(B, Fence->getOrdering())}));
+    replace(I, callBuiltin(B, "MemoryBarrier", B.getVoidTy(),
+                           {B.getInt32(DeviceScope), semantics(B, Fence->getOrdering())}));
   } else if (auto* Update = dyn_cast<AtomicRMWInst>(&I)) {
     replace(I, lowerUpdate(B, *Update));
   } else if (auto* Swap = dyn_cast<AtomicCmpXchgInst>(&I)) {
@@ -100,14 +115,16 @@ void lowerAtomic(Instruction& I) {
   } else if (auto* Store = dyn_cast<StoreInst>(&I)) {
     Value* New = Store->getValueOperand();
     Type* T = New->getType();
-    replace(I, isWord(T) ? callAtomic(B, "Store", WordOf(T), Store->getPointerOperand(), {B.CreateBitCast(New, WordOf(T))}, true)
+    replace(I, isWord(T) ? callAtomic(B, "Store", WordOf(T), Store->getPointerOperand(),
+                                      {B.CreateBitCast(New, WordOf(T))}, true)
                          : updateInLoop(I, Store->getPointerOperand(), T, [&](Builder&, Value*) { return New; }));
   } else if (isWord(I.getType())) {
     replace(I, B.CreateBitCast(callAtomic(B, "Load", WordOf(I.getType()), I.getOperand(0), {}), I.getType()));
   } else {
     Value* Misalignment = B.CreateAnd(B.CreatePtrToInt(I.getOperand(0), B.getInt64Ty()), 3);
     Value* Word = callAtomic(B, "Load", B.getInt32Ty(), B.CreatePtrAdd(I.getOperand(0), B.CreateNeg(Misalignment)), {});
-    replace(I, B.CreateTrunc(B.CreateLShr(Word, B.CreateTrunc(B.CreateShl(Misalignment, 3), B.getInt32Ty())), I.getType()));
+    replace(
+        I, B.CreateTrunc(B.CreateLShr(Word, B.CreateTrunc(B.CreateShl(Misalignment, 3), B.getInt32Ty())), I.getType()));
   }
 }
 
@@ -119,9 +136,15 @@ StringRef extendedInstruction(const CallBase& Call) {
   if (!Callee.isIntrinsic())
     return "";
   const StringRef Name = Intrinsic::getBaseName(Callee.getIntrinsicID()).drop_front(StringRef("llvm.").size());
-  return StringSwitch<StringRef>(Name).Case("ctlz", "clz").Case("ctpop", "popcount").Case("minnum", "fmin").Case("maxnum", "fmax")
-      .Cases({"nearbyint", "roundeven"}, "rint").Case("fmuladd", "fma")
-      .Cases({"sqrt", "fabs", "floor", "ceil", "trunc", "rint", "round", "fma", "copysign"}, Name).Default("");
+  return StringSwitch<StringRef>(Name)
+      .Case("ctlz", "clz")
+      .Case("ctpop", "popcount")
+      .Case("minnum", "fmin")
+      .Case("maxnum", "fmax")
+      .Cases({"nearbyint", "roundeven"}, "rint")
+      .Case("fmuladd", "fma")
+      .Cases({"sqrt", "fabs", "floor", "ceil", "trunc", "rint", "round", "fma", "copysign"}, Name)
+      .Default("");
 }
 
 } // namespace
@@ -140,8 +163,10 @@ CallInst* callBuiltin(Builder& B, const Twine& Name, Type* Result, ArrayRef<Valu
 
 Value* semantics(Builder& B, AtomicOrdering Ordering) {
   constexpr uint32_t LocalAndGlobalMemory = 0x300;
-  const uint32_t Order = Ordering == AtomicOrdering::Acquire ? 0x2 : Ordering == AtomicOrdering::Release ? 0x4
-                         : Ordering == AtomicOrdering::AcquireRelease ? 0x8 : 0x10;
+  const uint32_t Order = Ordering == AtomicOrdering::Acquire          ? 0x2
+                         : Ordering == AtomicOrdering::Release        ? 0x4
+                         : Ordering == AtomicOrdering::AcquireRelease ? 0x8
+                                                                      : 0x10;
   return B.getInt32(Order | LocalAndGlobalMemory);
 }
 

@@ -14,7 +14,8 @@ constexpr uint32_t GroupScope = 2;
 constexpr uint32_t SubgroupScope = 3;
 
 /// Calls __spirv_<Name>.
-llvm::CallInst* callBuiltin(Builder& B, const llvm::Twine& Name, llvm::Type* Result, llvm::ArrayRef<llvm::Value*> Args = {});
+llvm::CallInst* callBuiltin(Builder& B, const llvm::Twine& Name, llvm::Type* Result,
+                            llvm::ArrayRef<llvm::Value*> Args = {});
 
 /// The memory semantics of an ordering, for both global and local memory.
 llvm::Value* semantics(Builder& B, llvm::AtomicOrdering Ordering);

@@ -42,7 +42,8 @@ void keepReturnedItemsAtBarriers(Function& Entry) {
   // In each round the items that are still running write its number to local memory. There are two places, used in
   // turn, since an item can be writing for one round while another still reads for the last.
   Builder B(Context);
-  GlobalVariable* Rounds = createLocalVariable(*Entry.getParent(), "reach_rounds", 2 * sizeof(uint32_t), sizeof(uint32_t));
+  GlobalVariable* Rounds =
+      createLocalVariable(*Entry.getParent(), "reach_rounds", 2 * sizeof(uint32_t), sizeof(uint32_t));
   AllocaInst* Place = createAlloca(Entry, B.getInt32Ty());
   AllocaInst* Round = createAlloca(Entry, B.getInt32Ty());
   BasicBlock& Prologue = Entry.getEntryBlock();

@@ -8,10 +8,10 @@
 #include "targets/spirv/Builtins.h"
 #include "targets/spirv/CommonBarrier.h"
 
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/CodeGen/MachineFunction.h>
 #include <llvm/CodeGen/MachineModuleInfo.h>
+#include <llvm/IR/DebugInfo.h>
 #include <spirv-tools/libspirv.hpp>
 
 #include <mutex>
@@ -56,7 +56,8 @@ void createAtUnusedAddresses(Module& M, MachineModuleInfo& Functions) {
       Memory = ::operator new(sizeof(MachineFunction));
     while (!Used.insert(Memory).second);
     const TargetSubtargetInfo& Subtarget = *Machine.getSubtargetImpl(*F);
-    std::unique_ptr<MachineFunction> Created(new (Memory) MachineFunction(*F, Machine, Subtarget, Functions.getContext(), Number));
+    std::unique_ptr<MachineFunction> Created(
+        new (Memory) MachineFunction(*F, Machine, Subtarget, Functions.getContext(), Number));
     Created->initTargetMachineFunctionInfo(Subtarget);
     Functions.insertFunction(*F, std::move(Created));
   }
@@ -69,7 +70,8 @@ public:
   Expected<std::string> emit(Module& M, Form As) override {
     static std::mutex OneAtATime; // The backend keeps its tables in a global.
     std::unique_lock Lock(OneAtATime);
-    Expected<std::string> Code = runBackend(M, Form::Binary, [&](MachineModuleInfo& Functions) { createAtUnusedAddresses(M, Functions); });
+    Expected<std::string> Code =
+        runBackend(M, Form::Binary, [&](MachineModuleInfo& Functions) { createAtUnusedAddresses(M, Functions); });
     discardMachine(); // It keeps the module's types and values.
     Lock.unlock();
     if (!Code)
@@ -78,8 +80,12 @@ public:
     std::memcpy(Words.data(), Code->data(), Words.size() * sizeof(uint32_t));
     std::string Complaint;
     spvtools::SpirvTools Tools(SPV_ENV_UNIVERSAL_1_3);
-    Tools.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t&, const char* Text) { Complaint = Text; });
-    if (!Tools.Validate(Words) || (As == Form::Text && !Tools.Disassemble(Words, &*Code, SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES)))
+    Tools.SetMessageConsumer(
+        [&](spv_message_level_t, const char*, const spv_position_t&, const char* Text) { Complaint = Text; });
+    if (!Tools.Validate(Words) ||
+        (As == Form::Text &&
+         !Tools.Disassemble(Words, &*Code,
+                            SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES)))
       return createStringError("the SPIR-V is not valid: " + Complaint);
     return Code;
   }
@@ -112,17 +118,25 @@ private:
     return Call;
   }
 
-  Value* localId(Builder& B, unsigned Dimension) override { return query(B, "LocalInvocationId", B.getInt64Ty(), {B.getInt32(Dimension)}); }
-  Value* groupIndex(Builder& B, unsigned Dimension) override { return query(B, "WorkgroupId", B.getInt64Ty(), {B.getInt32(Dimension)}); }
+  Value* localId(Builder& B, unsigned Dimension) override {
+    return query(B, "LocalInvocationId", B.getInt64Ty(), {B.getInt32(Dimension)});
+  }
+  Value* groupIndex(Builder& B, unsigned Dimension) override {
+    return query(B, "WorkgroupId", B.getInt64Ty(), {B.getInt32(Dimension)});
+  }
 
   void lowerGroupOperations(Function& Kernel, Value* Header) override {
     Module& M = *Kernel.getParent();
     replaceCalls(M, names::Barrier, [](Builder& B, CallBase&) {
-      return callBuiltin(B, "ControlBarrier", B.getVoidTy(), {B.getInt32(GroupScope), B.getInt32(GroupScope), semantics(B, AtomicOrdering::AcquireRelease)});
+      return callBuiltin(
+          B, "ControlBarrier", B.getVoidTy(),
+          {B.getInt32(GroupScope), B.getInt32(GroupScope), semantics(B, AtomicOrdering::AcquireRelease)});
     });
     lowerSubgroupLayout(M, Header, 1);
     replaceCalls(M, names::Shuffle, [](Builder&, CallBase& Call) { return Call.getArgOperand(0); });
-    replaceCalls(M, names::Ballot, [](Builder& B, CallBase& Call) { return B.CreateZExt(B.CreateIsNotNull(Call.getArgOperand(0)), Call.getType()); });
+    replaceCalls(M, names::Ballot, [](Builder& B, CallBase& Call) {
+      return B.CreateZExt(B.CreateIsNotNull(Call.getArgOperand(0)), Call.getType());
+    });
   }
 
   Error linkMaths(Module& /*M*/) override { return Error::success(); }
@@ -157,6 +171,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Target> createSpirvTarget(StringRef Name) { return Name == "spirv" ? std::make_unique<SpirvTarget>() : nullptr; }
+std::unique_ptr<Target> createSpirvTarget(StringRef Name) {
+  return Name == "spirv" ? std::make_unique<SpirvTarget>() : nullptr;
+}
 
 } // namespace reach

@@ -1,6 +1,7 @@
 // NVIDIA GPUs, in the primary context that the CUDA runtime and its libraries also use.
 #include "drivers/cuda/symbols.hpp"
 
+#include <array>
 #include <mutex>
 
 namespace reach::drivers::cuda {
@@ -55,6 +56,10 @@ public:
       core::fail(properties.name, " is sm_", architecture, ", and Reach needs sm_", oldest_architecture);
     for (unsigned older = architecture; older >= oldest_architecture; --older)
       properties.targets.push_back(core::concat("sm_", older));
+    // The driver compiles PTX for its own GPU, so the newest PTX that every driver takes does as well as any.
+    properties.compile_target = architecture - (architecture >= 90   ? 90
+                                                : architecture >= 80 ? 80
+                                                                     : oldest_architecture);
   }
 
   static void check(const symbols& api, const char* function, int code) {

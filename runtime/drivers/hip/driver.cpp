@@ -48,8 +48,9 @@ public:
     for (unsigned d = 0; d < abi::dimensions; ++d) {
       properties.max_group_size[d] = static_cast<std::uint64_t>(record.max_group_size[d]);
       // A dispatch counts the items of each dimension in 32 bits.
-      properties.max_groups[d] = std::min<std::uint64_t>(static_cast<std::uint64_t>(record.max_groups[d]),
-                                                         std::numeric_limits<std::uint32_t>::max() / abi::max_group_items);
+      properties.max_groups[d] =
+          std::min<std::uint64_t>(static_cast<std::uint64_t>(record.max_groups[d]),
+                                  std::numeric_limits<std::uint32_t>::max() / abi::max_group_items);
     }
   }
 
@@ -82,7 +83,8 @@ public:
   /// For ordinary host memory HIP 5 fails, and HIP 6 gives no device address.
   bool can_access(const void* address) {
     pointer_record record{};
-    return module_api::attempt(*this, api.pointer_attributes, &record, address) == 0 && record.device_address != nullptr;
+    return module_api::attempt(*this, api.pointer_attributes, &record, address) == 0 &&
+           record.device_address != nullptr;
   }
 
 private:

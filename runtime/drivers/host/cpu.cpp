@@ -19,6 +19,24 @@ std::string cpu_name() {
   return name;
 }
 
+bool cpu_has(std::string_view feature) {
+  __builtin_cpu_init();
+  // clang-format off
+#define REACH_FEATURE(name) if (feature == (name)) return __builtin_cpu_supports(name);
+  REACH_FEATURE("sse3") REACH_FEATURE("ssse3") REACH_FEATURE("sse4.1") REACH_FEATURE("sse4.2") REACH_FEATURE("sse4a")
+  REACH_FEATURE("popcnt") REACH_FEATURE("lzcnt") REACH_FEATURE("movbe") REACH_FEATURE("bmi") REACH_FEATURE("bmi2")
+  REACH_FEATURE("avx") REACH_FEATURE("avx2") REACH_FEATURE("fma") REACH_FEATURE("fma4") REACH_FEATURE("xop")
+  REACH_FEATURE("f16c") REACH_FEATURE("gfni") REACH_FEATURE("avxvnni") REACH_FEATURE("avxifma")
+  REACH_FEATURE("avx512f") REACH_FEATURE("avx512vl") REACH_FEATURE("avx512bw") REACH_FEATURE("avx512dq")
+  REACH_FEATURE("avx512cd") REACH_FEATURE("avx512vbmi") REACH_FEATURE("avx512vbmi2") REACH_FEATURE("avx512ifma")
+  REACH_FEATURE("avx512vnni") REACH_FEATURE("avx512bitalg") REACH_FEATURE("avx512vpopcntdq")
+  REACH_FEATURE("avx512bf16") REACH_FEATURE("avx512fp16") REACH_FEATURE("avx10.1") REACH_FEATURE("avx10.2")
+      // clang-format on
+      return true;
+}
+
+bool runs_triple(std::string_view triple) { return triple.starts_with("x86_64-") && triple.ends_with("-linux-gnu"); }
+
 std::vector<std::string> cpu_targets() {
   __builtin_cpu_init();
   std::vector<std::string> targets;

@@ -3,9 +3,12 @@
 #include "drivers/host/pages.hpp"
 #include "drivers/host/schedule.hpp"
 
+#include <algorithm>
 #include <chrono>
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <span>
 
 namespace reach::drivers::host {
 namespace {
@@ -39,17 +42,17 @@ private:
 
 class stream final : public core::stream {
 public:
-  explicit stream(unsigned threads) : threads_(threads) {}
+  explicit stream(const team& workers) : workers_(workers) {}
 
   void launch(core::program& code, const abi::launch_header& header, std::size_t /*bytes*/,
               const core::size3& groups) override {
     const auto& loaded = static_cast<program&>(code);
     const std::size_t local_bytes = round_up(loaded.local_bytes + header.launch_local_bytes, abi::max_local_alignment);
     const std::size_t stride = round_up(local_bytes + loaded.item_bytes, page_bytes);
-    if (stride * threads_ > scratch_.size())
-      scratch_ = pages(stride * threads_);
+    if (stride * workers_.threads > scratch_.size())
+      scratch_ = pages(stride * workers_.threads);
     const void* arguments = header.arguments != nullptr ? header.arguments : &header + 1;
-    for_each_group(threads_, header, groups,
+    for_each_group(workers_, header, groups,
                    [&header, arguments, stride, local_bytes, entry = loaded.entry,
                     scratch = scratch_.data()](const abi::host_group& group) {
                      std::byte* local = scratch + (group.worker * stride);
@@ -80,7 +83,7 @@ public:
 private:
   template <class Run>
   void in_pieces(std::size_t bytes, const Run& run) const {
-    spread(threads_, round_up(bytes, bytes_per_task) / bytes_per_task,
+    spread(workers_, round_up(bytes, bytes_per_task) / bytes_per_task,
            [&](unsigned /*worker*/, std::uint64_t first, std::uint64_t end) {
              run(first * bytes_per_task, std::min(end * bytes_per_task, bytes) - (first * bytes_per_task));
            });
@@ -95,20 +98,21 @@ private:
     });
   }
 
-  unsigned threads_;
+  const team& workers_;
   pages scratch_;
 };
 
 class backend final : public core::backend {
 public:
-  explicit backend(unsigned threads)
-      : properties_{.name = cpu_name(),
-                    .image_kind = format::image_kind::host,
-                    .targets = cpu_targets(),
-                    .is_host = true,
-                    .compute_units = threads,
-                    .local_bytes = local_memory_bytes,
-                    .memory_bytes = os::memory_bytes()} {}
+  backend(unsigned threads, std::vector<unsigned> cores)
+      : workers_{threads, std::move(cores)}, properties_{.name = cpu_name(),
+                                                         .image_kind = format::image_kind::host,
+                                                         .targets = cpu_targets(),
+                                                         .is_host = true,
+                                                         .compute_units = threads,
+                                                         .local_bytes = local_memory_bytes,
+                                                         .memory_bytes = os::memory_bytes(),
+                                                         .cores = workers_.cores} {}
 
   [[nodiscard]] const core::device_properties& properties() const override { return properties_; }
 
@@ -126,7 +130,7 @@ public:
 
   bool can_access(const void* /*address*/) override { return true; }
 
-  std::unique_ptr<core::stream> open_stream() override { return std::make_unique<stream>(properties_.compute_units); }
+  std::unique_ptr<core::stream> open_stream() override { return std::make_unique<stream>(workers_); }
 
   std::unique_ptr<core::program> load(const format::kernel& kernel, const format::image& image,
                                       std::span<void* const> symbols) override {
@@ -138,12 +142,13 @@ public:
   }
 
 private:
+  team workers_;
   core::device_properties properties_;
 };
 
 core::discovery discover(int threads) {
   core::discovery found;
-  found.devices.push_back(std::make_unique<backend>(static_cast<unsigned>(threads)));
+  found.devices.push_back(create_host(static_cast<unsigned>(threads), {}));
   return found;
 }
 
@@ -151,6 +156,10 @@ core::discovery discover(int threads) {
 } // namespace reach::drivers::host
 
 namespace reach::drivers {
+
+std::unique_ptr<core::backend> create_host(unsigned threads, std::vector<unsigned> cores) {
+  return std::make_unique<host::backend>(threads, std::move(cores));
+}
 
 core::discovery discover_host() { return host::discover(omp_get_max_threads()); }
 core::discovery discover_serial() { return host::discover(1); }

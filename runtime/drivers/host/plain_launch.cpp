@@ -8,11 +8,13 @@
 #include <cxxabi.h>
 #include <ucontext.h>
 
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <deque>
 #include <map>
 #include <mutex>
+#include <utility>
 
 namespace reach::drivers::host {
 namespace {
@@ -63,8 +65,8 @@ public:
   void fail(const char* mangled_type, const char* message) const {
     core::item_failure failure;
     int status = 0;
-    const std::unique_ptr<char, void (*)(void*)> type(__cxxabiv1::__cxa_demangle(mangled_type, nullptr, nullptr, &status),
-                                                      std::free);
+    const std::unique_ptr<char, void (*)(void*)> type(
+        __cxxabiv1::__cxa_demangle(mangled_type, nullptr, nullptr, &status), std::free);
     failure.site.kind = format::failure_kind::exception;
     failure.site.exception_type = type ? type.get() : "";
     failure.site.message = message;
@@ -77,7 +79,9 @@ public:
   [[nodiscard]] const abi::launch_header& header() const { return launch_->header; }
   [[nodiscard]] std::uint64_t local_id(unsigned d) const { return local_id_[d]; }
   [[nodiscard]] std::uint64_t group_id(unsigned d) const { return group_->id[d]; }
-  [[nodiscard]] std::uint64_t global_id(unsigned d) const { return (group_id(d) * header().local_size[d]) + local_id(d); }
+  [[nodiscard]] std::uint64_t global_id(unsigned d) const {
+    return (group_id(d) * header().local_size[d]) + local_id(d);
+  }
 
   static thread_local group_runner* current;
 
@@ -158,7 +162,7 @@ std::optional<core::item_failure> launch_plain(const core::device_properties& de
                                                const void* closure) {
   plain_launch launch{header, item, closure};
   std::vector<std::unique_ptr<group_runner>> runners(device.compute_units);
-  for_each_group(device.compute_units, header, groups, [&](const abi::host_group& group) {
+  for_each_group({device.compute_units, device.cores}, header, groups, [&](const abi::host_group& group) {
     auto& runner = runners[group.worker];
     if (!runner)
       runner = std::make_unique<group_runner>();
@@ -215,6 +219,8 @@ uint64_t reach_builtin_ballot(uint32_t predicate) { return predicate != 0 ? 1 : 
 
 void* reach_builtin_assume_global(const volatile void* pointer) { return const_cast<void*>(pointer); }
 void* reach_builtin_assume_local(const volatile void* pointer) { return const_cast<void*>(pointer); }
+void reach_builtin_call_function(uint64_t /*id*/, void (*code)(void*), void* frame) { code(frame); }
+
 uint32_t reach_builtin_target() { return REACH_TARGET_HOST; }
 
 void reach_plain_item_threw(const char* mangled_type, const char* message) {

@@ -129,8 +129,8 @@ public:
                                key(Vendor::launch_buffer_size), &bytes, key(Vendor::launch_end)};
     const auto count = [&](unsigned d) { return static_cast<unsigned>(groups[d]); };
     const auto& loaded = static_cast<program<Vendor>&>(code);
-    module_api::call(vendor_, vendor_.api.launch, loaded.function(), count(0), count(1),
-                     count(2), header.local_size[0], header.local_size[1], header.local_size[2],
+    module_api::call(vendor_, vendor_.api.launch, loaded.function(), count(0), count(1), count(2), header.local_size[0],
+                     header.local_size[1], header.local_size[2],
                      loaded.dynamic_local_bytes() + header.launch_local_bytes, stream_.get(), nullptr, extra.data());
   }
 

@@ -61,7 +61,8 @@ public:
         program_(REACH_OPENCL_CREATE(api_, clCreateProgramWithIL, to.context, image.code.data(), image.code.size()),
                  api_.clReleaseProgram),
         kernel_(nullptr, api_.clReleaseKernel) {
-    const char* options = to.can_round_correctly ? "-cl-std=CL3.0 -cl-fp32-correctly-rounded-divide-sqrt" : "-cl-std=CL3.0";
+    const char* options =
+        to.can_round_correctly ? "-cl-std=CL3.0 -cl-fp32-correctly-rounded-divide-sqrt" : "-cl-std=CL3.0";
     if (const cl_int code = api_.clBuildProgram(program_.get(), 1, &to.device, options, nullptr, nullptr))
       core::fail("clBuildProgram failed with OpenCL error ", code, " for kernel ", kernel.signature.name, ": ",
                  query_text([&](auto... result) {
@@ -140,9 +141,9 @@ private:
 class stream final : public core::stream {
 public:
   explicit stream(const connection& to)
-      : to_(to), queue_(REACH_OPENCL_CREATE(to.api, clCreateCommandQueueWithProperties, to.context, to.device,
-                                            profiled.data()),
-                        to.api.clReleaseCommandQueue) {}
+      : to_(to),
+        queue_(REACH_OPENCL_CREATE(to.api, clCreateCommandQueueWithProperties, to.context, to.device, profiled.data()),
+               to.api.clReleaseCommandQueue) {}
 
   void launch(core::program& code, const abi::launch_header& header, std::size_t bytes,
               const core::size3& groups) override {
@@ -212,15 +213,17 @@ public:
     properties_.targets = {"spirv"};
     properties_.is_gpu = (device_value<cl_device_type>(api, device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
     properties_.compute_units = device_value<cl_uint>(api, device, CL_DEVICE_MAX_COMPUTE_UNITS);
-    properties_.max_group_items = static_cast<std::uint32_t>(
-        std::min<std::size_t>(device_value<std::size_t>(api, device, CL_DEVICE_MAX_WORK_GROUP_SIZE), abi::max_group_items));
+    properties_.max_group_items = static_cast<std::uint32_t>(std::min<std::size_t>(
+        device_value<std::size_t>(api, device, CL_DEVICE_MAX_WORK_GROUP_SIZE), abi::max_group_items));
     properties_.max_group_size = device_value<core::size3>(api, device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
     for (unsigned d = 0; d < abi::dimensions; ++d) {
-      properties_.max_group_size[d] = std::min<std::uint64_t>(properties_.max_group_size[d], properties_.max_group_items);
+      properties_.max_group_size[d] =
+          std::min<std::uint64_t>(properties_.max_group_size[d], properties_.max_group_items);
       // Some implementations count a launch's groups or items in 32 bits.
       properties_.max_groups[d] = std::numeric_limits<std::int32_t>::max() / abi::max_group_items;
     }
-    properties_.local_bytes = device_value<cl_ulong>(api, device, CL_DEVICE_LOCAL_MEM_SIZE) - abi::reserved_spirv_local_bytes;
+    properties_.local_bytes =
+        device_value<cl_ulong>(api, device, CL_DEVICE_LOCAL_MEM_SIZE) - abi::reserved_spirv_local_bytes;
     properties_.memory_bytes = device_value<cl_ulong>(api, device, CL_DEVICE_GLOBAL_MEM_SIZE);
   }
 

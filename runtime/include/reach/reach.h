@@ -7,6 +7,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -51,15 +52,15 @@ const reach_failure* reach_last_failure(void);
 typedef struct reach_device reach_device;
 
 typedef struct reach_device_info {
-  const char* id;           /* What selects it, such as "cuda:0". */
-  const char* name;         /* The hardware's name. */
-  const char* target;       /* Its best target, such as "sm_90". */
+  const char* id;     /* What selects it, such as "cuda:0". */
+  const char* name;   /* The hardware's name. */
+  const char* target; /* Its best target, such as "sm_90". */
   int is_gpu;
-  int is_host;              /* Whether kernels may use any host pointer. */
-  uint32_t compute_units;   /* Threads on the host. */
+  int is_host;            /* Whether kernels may use any host pointer. */
+  uint32_t compute_units; /* Threads on the host. */
   uint32_t max_group_items;
   uint32_t max_group_size[3];
-  uint64_t local_bytes;     /* The most that one group can have. */
+  uint64_t local_bytes; /* The most that one group can have. */
   uint64_t memory_bytes;
 } reach_device_info;
 
@@ -69,7 +70,8 @@ typedef struct reach_unavailable {
   const char* reason;
 } reach_unavailable;
 
-/* Finds a device by an id such as "host", "serial", "cuda" or "opencl:1". NULL means $REACH_DEVICE, else the best. */
+/* Finds a device by an id such as "host", "serial", "cuda" or "opencl:1", or by a configuration such as
+ * "{mode: 'host', threads: 4}". NULL means $REACH_DEVICE, else the best. */
 reach_status reach_device_find(const char* id, reach_device** device);
 /* What $REACH_DEVICE names, else the host: the default of programs that were built without the plugin. */
 reach_status reach_device_find_plain(reach_device** device);
@@ -143,7 +145,172 @@ typedef struct reach_grid {
   uint64_t items[3];    /* 1 in unused dimensions. */
   uint64_t group[3];    /* All 0 to let the runtime choose. */
   uint64_t local_bytes; /* Launch-sized local memory for each group. */
+  uint64_t specialized; /* Bit n asks for code that is compiled for the value of argument n. */
 } reach_grid;
+
+/* Waits until the kernels that are being specialised in the background are ready. */
+void reach_wait_for_specialization(void);
+
+/* ---- Arguments: plain values, which need no freeing ---- */
+
+typedef enum reach_kind {
+  REACH_KIND_NONE,
+  REACH_KIND_SIGNED,
+  REACH_KIND_UNSIGNED,
+  REACH_KIND_REAL,
+  REACH_KIND_BOOL,
+  REACH_KIND_POINTER,
+  REACH_KIND_RECORD
+} reach_kind;
+
+typedef struct reach_type {
+  uint32_t kind; /* A reach_kind. */
+  uint32_t size;
+  uint32_t target_kind; /* Of the numbers that a pointer leads to; REACH_KIND_NONE matches any. */
+  uint32_t target_size;
+} reach_type;
+
+typedef struct reach_argument {
+  reach_type type;
+  const void*
+      address; /* Of the value, which need only last for the call. If NULL, the value is the start of `bytes`. */
+  uint64_t bytes;
+} reach_argument;
+
+/* Copies a value of up to 8 bytes, and points to a larger one. */
+static inline reach_argument reach_value(reach_kind kind, const void* value, size_t size) {
+  reach_argument made = {{kind, (uint32_t)size, REACH_KIND_NONE, 0}, NULL, 0};
+  if (size > sizeof made.bytes)
+    made.address = value;
+  else
+    memcpy(&made.bytes, value, size);
+  return made;
+}
+static inline reach_argument reach_int32(int32_t value) { return reach_value(REACH_KIND_SIGNED, &value, sizeof value); }
+static inline reach_argument reach_int64(int64_t value) { return reach_value(REACH_KIND_SIGNED, &value, sizeof value); }
+static inline reach_argument reach_uint32(uint32_t value) {
+  return reach_value(REACH_KIND_UNSIGNED, &value, sizeof value);
+}
+static inline reach_argument reach_uint64(uint64_t value) {
+  return reach_value(REACH_KIND_UNSIGNED, &value, sizeof value);
+}
+static inline reach_argument reach_float(float value) { return reach_value(REACH_KIND_REAL, &value, sizeof value); }
+static inline reach_argument reach_double(double value) { return reach_value(REACH_KIND_REAL, &value, sizeof value); }
+static inline reach_argument reach_pointer(const void* value) {
+  return reach_value(REACH_KIND_POINTER, &value, sizeof value);
+}
+static inline reach_argument reach_record(const void* value, size_t size) {
+  return reach_value(REACH_KIND_RECORD, value, size);
+}
+
+/* ---- Options for compiling. Unlike other objects, one thread at a time may change them ---- */
+
+typedef struct reach_options reach_options;
+
+/* `configuration` is NULL, or such as "{defines: {N: 3}, include_paths: ['lib'], modes: {cuda: {flags: ['-O3']}}}". */
+reach_status reach_options_create(const char* configuration, reach_options** options);
+reach_status reach_options_copy(const reach_options* original, reach_options** options);
+void reach_options_destroy(reach_options* options);
+/* Defines a macro as a number of exactly that type and value. */
+reach_status reach_options_define(reach_options* options, const char* name, reach_argument value);
+/* Defines a macro as the whole of this text. */
+reach_status reach_options_define_text(reach_options* options, const char* name, const char* text);
+reach_status reach_options_add_include_path(reach_options* options, const char* path);
+/* One word of clang's command line. */
+reach_status reach_options_add_flag(reach_options* options, const char* flag);
+/* Makes a kernel of a function with this unmangled name, which takes scalars and pointers. */
+reach_status reach_options_add_entry(reach_options* options, const char* name);
+
+/* ---- Modules ---- */
+
+typedef struct reach_module reach_module;
+/* These two belong to their module. */
+typedef struct reach_kernel reach_kernel;
+typedef struct reach_host_function reach_host_function;
+
+typedef struct reach_parameter {
+  const char* name;
+  const char* type_name;
+  reach_type type;
+} reach_parameter;
+
+typedef struct reach_signature {
+  const char* name;
+  const char* text; /* Such as "scale<float>(float a, float *x)". */
+  const reach_parameter* parameters;
+  size_t parameter_count;
+  reach_parameter result; /* Of a host function. */
+} reach_signature;
+
+/* A module holds code that this process runs, so load only what you would run as a program. */
+reach_status reach_module_load(reach_device* device, const char* path, reach_module** result);
+reach_status reach_module_load_bytes(reach_device* device, const void* bytes, size_t size, reach_module** result);
+/* These need libreach-jit, unless the result is in the cache. `options` may be NULL. A file is C++, C, or LLVM bitcode
+ * or IR. */
+reach_status reach_module_compile(reach_device* device, const char* source, const reach_options* options,
+                                  reach_module** result);
+reach_status reach_module_compile_files(reach_device* device, const char* const* paths, size_t count,
+                                        const reach_options* options, reach_module** result);
+/* What `reach compile` does. `targets` is NULL or as for --reach-targets. Warnings go to stderr. */
+reach_status reach_module_write(const char* const* paths, size_t count, const reach_options* options,
+                                const char* targets, const char* output);
+/* Makes one more call of reach_module_destroy necessary. */
+void reach_module_retain(reach_module* self);
+/* Safe while its kernels are still queued. */
+void reach_module_destroy(reach_module* self);
+/* The compiler's warnings. */
+const char* reach_module_log(const reach_module* self);
+
+/* Finds a kernel by its name in the source. In a module compiled at run time, it instantiates templates. */
+reach_status reach_module_find_kernel(reach_module* self, const char* name, reach_kernel** kernel);
+reach_status reach_module_find_host_function(reach_module* self, const char* name, reach_host_function** function);
+/* Each returns NULL past the end of its list. */
+reach_kernel* reach_module_kernel_at(reach_module* self, size_t index);
+reach_host_function* reach_module_host_function_at(reach_module* self, size_t index);
+const reach_signature* reach_kernel_signature(const reach_kernel* kernel);
+const reach_signature* reach_host_function_signature(const reach_host_function* function);
+
+/* The arguments must have the parameters' kinds and sizes. They are copied before it returns. */
+reach_status reach_launch(reach_queue* queue, reach_kernel* kernel, const reach_grid* grid,
+                          const reach_argument* arguments, size_t count);
+
+/* Calls it now, and writes its result, which must have `result_size` bytes. Its exception becomes the error. */
+reach_status reach_host_function_call(reach_host_function* function, const reach_argument* arguments, size_t count,
+                                      void* result, size_t result_size);
+/* Calls it as reach_queue_call does. Its exception becomes the error of the next wait. */
+reach_status reach_queue_call_host_function(reach_queue* queue, reach_host_function* function,
+                                            const reach_argument* arguments, size_t count);
+/* Checks these types, and gives the function's address to call as that type. */
+reach_status reach_host_function_address(reach_host_function* function, reach_type result, const reach_type* parameters,
+                                         size_t count, void (**address)(void));
+
+/* ---- Functions supplied at run time ---- */
+
+/* What a kernel's parameter of type reach::function holds; pass it with reach_record. It lasts as long as the process.
+ */
+typedef struct reach_function {
+  uint64_t id;
+  void (*code)(void*);
+} reach_function;
+
+/* `type` is such as "float(float)". `source` is a lambda, or an expression of the parameters x, y, z and w. */
+reach_status reach_function_compile(const char* type, const char* source, const reach_options* options,
+                                    reach_function* function);
+
+/* ---- The cache of compiled code ---- */
+
+typedef struct reach_cache_info {
+  const char* folder; /* Valid until this thread's next call of reach_cache_describe. */
+  uint64_t entries;
+  uint64_t bytes;
+  uint64_t max_bytes;
+} reach_cache_info;
+
+reach_status reach_cache_describe(reach_cache_info* info);
+/* Removes Reach's own entries, and nothing else. */
+reach_status reach_cache_clear(void);
+
+/* ---- For the C++ header and the plugin ---- */
 
 struct reach_kernel_record;
 

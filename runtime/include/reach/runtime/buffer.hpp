@@ -84,8 +84,8 @@ private:
     constexpr std::size_t limit = static_cast<std::size_t>(-1) / sizeof(T);
     const std::size_t size = detail::to_size(count, "a buffer's size");
     if (size > limit)
-      detail::raise(error("cannot allocate " + std::to_string(size) + " elements: the limit is " +
-                          std::to_string(limit)));
+      detail::raise(
+          error("cannot allocate " + std::to_string(size) + " elements: the limit is " + std::to_string(limit)));
     return size;
   }
 

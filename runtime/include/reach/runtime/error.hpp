@@ -78,6 +78,13 @@ template <class Error>
   raise(error(reach_last_error()));
 }
 
+/// A null character would cut the text short.
+inline const char* c_string(const std::string& text) {
+  if (text.find('\0') != std::string::npos)
+    raise(error("text for Reach cannot contain a null character"));
+  return text.c_str();
+}
+
 inline void check(reach_status status) {
   if (status != REACH_OK)
     raise_last(status);

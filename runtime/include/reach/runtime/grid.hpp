@@ -4,6 +4,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstring>
 #include <string>
 
 namespace reach {
@@ -37,11 +38,11 @@ private:
 class grid {
 public:
   grid(std::integral auto items) : grid(extent(items)) {}
-  explicit grid(extent items) : shape_{{items[0], items[1], items[2]}, {0, 0, 0}, 0} {}
+  explicit grid(extent items) : shape_{{items[0], items[1], items[2]}, {0, 0, 0}, 0, 0} {}
 
   /// The group size must divide the range. Each group gets `local_bytes` of memory, as reach::launch_local.
   grid(extent items, extent group, std::size_t local_bytes = 0)
-      : shape_{{items[0], items[1], items[2]}, {group[0], group[1], group[2]}, local_bytes} {}
+      : shape_{{items[0], items[1], items[2]}, {group[0], group[1], group[2]}, local_bytes, 0} {}
 
   [[nodiscard]] const reach_grid& shape() const noexcept { return shape_; }
 

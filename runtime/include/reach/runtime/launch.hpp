@@ -57,14 +57,14 @@ struct launcher {
 template <auto Kernel, bool HasPlugin, class... Parameters, bool Noexcept>
 struct launcher<Kernel, HasPlugin, void (*)(Parameters...) noexcept(Noexcept)> {
   // References, so that the runtime sees the caller's own objects and can tell one that points into itself.
-  static void launch(reach_queue* queue, const grid& range, const std::remove_cvref_t<Parameters>&... arguments) {
+  static void launch(reach_queue* queue, const reach_grid& shape, const std::remove_cvref_t<Parameters>&... arguments) {
     if constexpr (HasPlugin) {
       const void* const addresses[] = {static_cast<const void*>(__builtin_addressof(arguments))..., nullptr};
-      check(reach_launch_record(queue, reach_builtin_kernel_record(reinterpret_cast<void (*)()>(Kernel)),
-                                &range.shape(), addresses));
+      check(reach_launch_record(queue, reach_builtin_kernel_record(reinterpret_cast<void (*)()>(Kernel)), &shape,
+                                addresses));
     } else {
       const auto item = [&] { Kernel(arguments...); };
-      check(reach_launch_plain(queue, &range.shape(), run_plain_item<decltype(item)>, &item));
+      check(reach_launch_plain(queue, &shape, run_plain_item<decltype(item)>, &item));
     }
   }
 };

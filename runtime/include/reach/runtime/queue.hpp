@@ -4,6 +4,7 @@
 #include <reach/runtime/event.hpp>
 #include <reach/runtime/handle.hpp>
 #include <reach/runtime/launch.hpp>
+#include <reach/runtime/module.hpp>
 
 #include <atomic>
 #include <exception>
@@ -13,9 +14,6 @@
 #include <vector>
 
 namespace reach {
-
-template <class T>
-class buffer;
 
 namespace detail {
 
@@ -88,14 +86,24 @@ public:
   /// Launches a function marked [[reach::kernel]]. The arguments convert as in a call, and are copied as bytes.
   template <auto Kernel, bool HasPlugin = REACH_HAS_PLUGIN, class... Arguments>
   void launch(const grid& range, Arguments&&... arguments) {
-    detail::launcher<Kernel, HasPlugin>::launch(handle(), range, std::forward<Arguments>(arguments)...);
+    detail::launcher<Kernel, HasPlugin>::launch(handle(), detail::shape_for<Arguments...>(range),
+                                                detail::unwrapped(std::forward<Arguments>(arguments))...);
   }
 
   /// Launches a lambda or functor, which each item calls with the arguments.
   template <bool HasPlugin = REACH_HAS_PLUGIN, class Callable, class... Arguments>
   void launch(const grid& range, const Callable& callable, const Arguments&... arguments) {
     static_assert(!std::is_function_v<Callable>, "launch a kernel function as launch<function>(range, arguments...)");
-    launch<detail::invoke<Callable, std::decay_t<const Arguments>...>, HasPlugin>(range, callable, arguments...);
+    launch<detail::invoke<Callable, std::decay_t<decltype(detail::unwrapped(arguments))>...>, HasPlugin>(
+        range, callable, arguments...);
+  }
+
+  /// Launches a module's kernel. The arguments must have the kinds and sizes of its parameters.
+  template <class... Arguments>
+  void launch(const kernel& code, const grid& range, const Arguments&... arguments) {
+    const reach_grid shape = detail::shape_for<Arguments...>(range);
+    const reach_argument passed[] = {detail::argument_of(detail::unwrapped(arguments))..., {}};
+    detail::check(reach_launch(handle(), code.handle(), &shape, passed, sizeof...(Arguments)));
   }
 
   /// Calls `callable(x)`, `callable(x, y)` or `callable(x, y, z)` for each item's global id.
@@ -168,6 +176,12 @@ public:
       delete queued;
       detail::raise_last(status);
     }
+  }
+
+  /// The same, with copies of the arguments. `function` may be a module's host function.
+  template <class Function, class First, class... Rest>
+  void call(Function function, First first, Rest... rest) {
+    call([=] { function(first, rest...); });
   }
 
   /// An event that is done once everything queued so far is.

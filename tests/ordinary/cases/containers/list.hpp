@@ -13,6 +13,7 @@ inline double run(int i, const double* in) {
   c.push_front(a.front());
   c.reverse();
   double total = 0;
-  for (const double x : c) total = total * 0.5 + x;
+  for (const double x : c)
+    total = total * 0.5 + x;
   return total;
 }

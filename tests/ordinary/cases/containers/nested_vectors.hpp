@@ -12,7 +12,10 @@ inline double run(int i, const double* in) {
   rows.erase(rows.begin());
   rows.back().resize(30, 1.5);
   double total = 0;
-  for (const auto& row : rows) for (const double x : row) total = total * 0.9 + x;
-  for (const bool bit : seen) total += bit ? 1 : 0;
+  for (const auto& row : rows)
+    for (const double x : row)
+      total = total * 0.9 + x;
+  for (const bool bit : seen)
+    total += bit ? 1 : 0;
   return total;
 }

@@ -18,6 +18,7 @@ inline double run(int i, const double* in) {
   }
   std::qsort(numbers, count, sizeof(int), by_value);
   const int key = i % 64;
-  return numbers[i % count] + (std::bsearch(&key, numbers, count, sizeof(int), by_value) != nullptr ? 1000 : 0) + std::div(i, 7).rem +
+  return numbers[i % count] + (std::bsearch(&key, numbers, count, sizeof(int), by_value) != nullptr ? 1000 : 0) +
+         std::div(i, 7).rem +
          static_cast<double>(std::strcspn("abcdef", "dx") + std::strlen(std::strrchr("a/b/cd", '/')));
 }

@@ -10,7 +10,8 @@ inline double run(int i, const double* in) {
     const std::variant<int, double> v = i % 6 == 0 ? std::variant<int, double>(i) : in[0];
     const std::optional<double> o = i % 6 == 1 ? std::nullopt : std::optional(std::get<double>(v));
     const std::function<double()> f = i % 6 == 2 ? std::function<double()>() : [&] { return o.value(); };
-    if (i % 6 == 3) throw std::runtime_error("item " + std::to_string(i) + " is not welcome here");
+    if (i % 6 == 3)
+      throw std::runtime_error("item " + std::to_string(i) + " is not welcome here");
     return f() + std::stoi(i % 6 == 4 ? "none" : "42");
   } catch (const std::bad_variant_access&) {
     return -1;

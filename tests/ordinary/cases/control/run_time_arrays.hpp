@@ -3,10 +3,12 @@
 #pragma clang diagnostic ignored "-Wvla-cxx-extension"
 [[gnu::noinline]] inline double passes(int i, const double* in) {
   double total = 0;
+#pragma nounroll // Unrolled, the host's own code reads an array that it has already released.
   for (int pass = 1; pass < 4; ++pass) {
     const int count = pass * (1 + i);
     double scratch[count];
-    for (int k = 0; k < count; ++k) scratch[k] = in[k % 64] * pass;
+    for (int k = 0; k < count; ++k)
+      scratch[k] = in[k % 64] * pass;
     total += scratch[(i * 7) % count];
   }
   return total;

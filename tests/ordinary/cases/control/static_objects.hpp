@@ -5,7 +5,8 @@
 inline const std::vector<double>& squares() {
   static const std::vector<double> table = [] {
     std::vector<double> made;
-    for (int k = 0; k < 20; ++k) made.push_back(k * k);
+    for (int k = 0; k < 20; ++k)
+      made.push_back(k * k);
     return made;
   }();
   return table;

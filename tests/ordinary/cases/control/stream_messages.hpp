@@ -12,7 +12,8 @@
   throw std::invalid_argument(text.str());
 }
 inline double run(int i, const double* in) {
-  if (in[i % 64] < 0) complain(in[i % 64]);
+  if (in[i % 64] < 0)
+    complain(in[i % 64]);
   if (in[0] > 100) {
     std::cerr << "item " << i << " is lost\n";
     std::abort();

@@ -3,14 +3,22 @@
 #include <cstring>
 #include <stdexcept>
 #include <vector>
-struct Tally { double& total; ~Tally() { total = total * 2 + 1; } };
-struct Custom { double payload; };
+struct Tally {
+  double& total;
+  ~Tally() { total = total * 2 + 1; }
+};
+struct Custom {
+  double payload;
+};
 inline double risky(int i, const double* in, double& total) {
   const Tally tally{total};
   const std::vector<double> kept(in, in + 8);
-  if (i % 5 == 0) throw Custom{in[i % 64]};
-  if (i % 5 == 1) throw std::range_error("too far");
-  if (i % 5 == 2) throw i;
+  if (i % 5 == 0)
+    throw Custom{in[i % 64]};
+  if (i % 5 == 1)
+    throw std::range_error("too far");
+  if (i % 5 == 2)
+    throw i;
   return kept.at(i % 16);
 }
 inline double run(int i, const double* in) {

@@ -1,18 +1,29 @@
 // C variadic functions, with reals, structs and va_copy.
 #pragma once
 #include <cstdarg>
-struct Big { double values[3]; };
-struct Small { int whole; float part; };
+struct Big {
+  double values[3];
+};
+struct Small {
+  int whole;
+  float part;
+};
 inline double gather(const char* kinds, va_list arguments) {
   double total = 0;
   for (; *kinds != 0; ++kinds) {
     total *= 2;
-    if (*kinds == 'i') total += va_arg(arguments, int);
-    if (*kinds == 'd') total += va_arg(arguments, double);
-    if (*kinds == 'L') total += static_cast<double>(va_arg(arguments, long double));
-    if (*kinds == 'p') total += *va_arg(arguments, const double*);
-    if (*kinds == 'b') total += va_arg(arguments, Big).values[2];
-    if (*kinds == 's') total += va_arg(arguments, Small).part;
+    if (*kinds == 'i')
+      total += va_arg(arguments, int);
+    if (*kinds == 'd')
+      total += va_arg(arguments, double);
+    if (*kinds == 'L')
+      total += static_cast<double>(va_arg(arguments, long double));
+    if (*kinds == 'p')
+      total += *va_arg(arguments, const double*);
+    if (*kinds == 'b')
+      total += va_arg(arguments, Big).values[2];
+    if (*kinds == 's')
+      total += va_arg(arguments, Small).part;
   }
   return total;
 }

@@ -3,8 +3,22 @@
 #include <complex>
 template <class T>
 double all(std::complex<T> z, int which) {
-  const std::complex<T> results[] = {std::sin(z), std::cos(z), std::tan(z), std::sinh(z), std::cosh(z), std::tanh(z), std::asin(z), std::acos(z), std::atan(z),
-                                     std::asinh(z), std::acosh(z), std::atanh(z), std::pow(z, z / T(4)), std::log10(z), std::sqrt(z), std::proj(z) / (z + T(1)),
+  const std::complex<T> results[] = {std::sin(z),
+                                     std::cos(z),
+                                     std::tan(z),
+                                     std::sinh(z),
+                                     std::cosh(z),
+                                     std::tanh(z),
+                                     std::asin(z),
+                                     std::acos(z),
+                                     std::atan(z),
+                                     std::asinh(z),
+                                     std::acosh(z),
+                                     std::atanh(z),
+                                     std::pow(z, z / T(4)),
+                                     std::log10(z),
+                                     std::sqrt(z),
+                                     std::proj(z) / (z + T(1)),
                                      std::polar(std::abs(z), std::arg(z)) * z};
   return static_cast<double>(results[which].real() + (3 * results[which].imag()));
 }

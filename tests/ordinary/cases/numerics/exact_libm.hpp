@@ -8,11 +8,27 @@ template <class T>
 double exact(T x, T y, int n) {
   int exponent = 0, quotient = 0;
   T whole = 0;
-  const T all[] = {std::frexp(std::ldexp(x, n), &exponent), std::modf(x, &whole), std::remquo(x * 9, y, &quotient), std::fmod(x * 99, y), std::fdim(x, y),
-                   std::nearbyint(x), std::round(x), std::ceil(x), std::trunc(x), std::logb(x), (std::nextafter(x, y) - x) * T(1e9), std::fma(x, y, x),
-                   std::copysign(y, x), std::fmin(x, T(NAN)), std::sqrt(y), x / y, T(std::ilogb(y)), T(std::lrint(x) + std::llround(x))};
+  const T all[] = {std::frexp(std::ldexp(x, n), &exponent),
+                   std::modf(x, &whole),
+                   std::remquo(x * 9, y, &quotient),
+                   std::fmod(x * 99, y),
+                   std::fdim(x, y),
+                   std::nearbyint(x),
+                   std::round(x),
+                   std::ceil(x),
+                   std::trunc(x),
+                   std::logb(x),
+                   (std::nextafter(x, y) - x) * T(1e9),
+                   std::fma(x, y, x),
+                   std::copysign(y, x),
+                   std::fmin(x, T(NAN)),
+                   std::sqrt(y),
+                   x / y,
+                   T(std::ilogb(y)),
+                   T(std::lrint(x) + std::llround(x))};
   double total = 0;
-  for (const T each : all) total = (total / 2) + each;
+  for (const T each : all)
+    total = (total / 2) + each;
   return total + exponent + whole + (quotient % 8);
 }
 inline double run(int i, const double* in) {

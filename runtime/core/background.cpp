@@ -1,0 +1,114 @@
+#include "core/background.hpp"
+
+#include <pthread.h>
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+namespace reach::core::background {
+namespace {
+
+struct worker {
+  std::mutex mutex;
+  std::condition_variable idle;
+  std::deque<std::function<void()>> jobs;
+  bool is_running = false;
+  bool is_closed = false;
+};
+
+worker& shared() {
+  static auto& only = *new worker;
+  return only;
+}
+
+void run() {
+  worker& state = shared();
+  std::unique_lock lock(state.mutex);
+  while (!state.jobs.empty()) {
+    {
+      const std::function<void()> job = std::move(state.jobs.front());
+      state.jobs.pop_front();
+      lock.unlock();
+      job();
+    }
+    lock.lock();
+  }
+  state.is_running = false;
+  state.idle.notify_all();
+}
+
+/// Returns with no job running and the lock held. The jobs that had not started are given back.
+std::deque<std::function<void()>> pause(std::unique_lock<std::mutex>& lock) {
+  auto waiting = std::exchange(shared().jobs, {});
+  shared().idle.wait(lock, [] { return !shared().is_running; });
+  return waiting;
+}
+
+void start() {
+  if (!shared().jobs.empty() && !std::exchange(shared().is_running, true))
+    std::thread(run).detach();
+}
+
+/// A running job uses the globals of LLVM and of drivers, so it must end before any exit handler starts. The
+/// destructors of the exiting thread's own variables are the only code that runs that early.
+struct exit_guard {
+  exit_guard() = default;
+  exit_guard(const exit_guard&) = delete;
+  exit_guard& operator=(const exit_guard&) = delete;
+  ~exit_guard() {
+    std::unique_lock lock(shared().mutex);
+    if (gettid() == getpid())
+      shared().is_closed = true;
+    auto waiting = pause(lock);
+    if (!shared().is_closed) {
+      shared().jobs = std::move(waiting);
+      start();
+    }
+  }
+};
+
+void guard_this_thread() { [[maybe_unused]] const thread_local exit_guard guard; }
+
+[[gnu::constructor]] void guard_main_thread() {
+  if (gettid() == getpid())
+    guard_this_thread();
+}
+
+/// A child would inherit the locks that a running job holds.
+void guard_forks() {
+  static auto& waiting = *new std::deque<std::function<void()>>;
+  const auto prepare = [] {
+    std::unique_lock lock(shared().mutex);
+    waiting = pause(lock);
+    lock.release();
+  };
+  const auto in_parent = [] {
+    shared().jobs = std::exchange(waiting, {});
+    start();
+    shared().mutex.unlock();
+  };
+  pthread_atfork(prepare, in_parent, [] { shared().mutex.unlock(); });
+}
+
+} // namespace
+
+void submit(std::function<void()> job) {
+  static std::once_flag guarded;
+  std::call_once(guarded, guard_forks);
+  const std::scoped_lock lock(shared().mutex);
+  if (shared().is_closed)
+    return;
+  guard_this_thread();
+  shared().jobs.push_back(std::move(job));
+  start();
+}
+
+void wait() {
+  std::unique_lock lock(shared().mutex);
+  shared().idle.wait(lock, [] { return !shared().is_running; });
+}
+
+} // namespace reach::core::background

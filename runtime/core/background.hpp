@@ -1,0 +1,13 @@
+// One thread that does slow work that nothing waits for.
+#pragma once
+
+#include <functional>
+
+namespace reach::core::background {
+
+/// The job must not throw. It is dropped if the process exits or forks first.
+void submit(std::function<void()> job);
+/// Until every job is done.
+void wait();
+
+} // namespace reach::core::background

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "core/device.hpp"
+#include "format/jit.hpp"
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <list>
+
+namespace reach::core {
+
+class kernel;
+
+/// Watches one kernel's launches on one device, and has it compiled again for what they keep repeating.
+///
+/// A launch is reduced to a list of facts: the integers that decide its shape, what is known of its pointers, and its
+/// range. A variant assumes some of those, and serves any launch that has them. A fact that is seen to change is never
+/// assumed again, and there is a limit on variants, so no program causes endless compiling.
+class specializer {
+public:
+  specializer(kernel& source, device& on) : source_(source), device_(on) {}
+
+  /// It times the launch while it lives, where launches are synchronous.
+  class choice {
+  public:
+    program* variant = nullptr; ///< Null for the general image.
+    std::uint32_t merged_items = 1;
+
+    choice(program* chosen = nullptr, std::uint32_t merged = 1, std::atomic<std::int64_t>* heat = nullptr);
+    choice(const choice&) = delete;
+    choice& operator=(const choice&) = delete;
+    ~choice();
+
+  private:
+    std::atomic<std::int64_t>* heat_;
+    std::chrono::steady_clock::time_point start_;
+  };
+
+  choice choose(const reach_grid& grid, const abi::launch_header& header, const size3& groups,
+                const std::byte* arguments);
+
+private:
+  using facts = std::vector<std::uint64_t>;
+
+  struct variant {
+    facts assumed; ///< With `unknown` for those that it does not.
+    std::shared_ptr<kernel> code;
+    std::atomic<program*> loaded{nullptr};
+  };
+  struct candidate {
+    facts seen;
+    unsigned launches = 0;
+  };
+
+  void read_facts(const reach_grid& grid, const abi::launch_header& header, const size3& groups,
+                  const std::byte* arguments);
+  [[nodiscard]] format::assumptions assumptions_of(const facts& assumed) const;
+  void forget_what_differs(const facts& other);
+  bool is_hot(std::uint64_t items);
+  void build(variant& into, format::assumptions assumed) noexcept;
+
+  kernel& source_;
+  device& device_;
+  std::mutex mutex_;
+  facts current_;
+  std::vector<bool> is_unstable_;
+  std::vector<candidate> candidates_;
+  std::atomic<std::int64_t> heat_{0}; ///< Nanoseconds, measured or estimated, that launches have had no variant for.
+  std::list<variant> variants_;
+  unsigned requested_variants_ = 0;
+};
+
+} // namespace reach::core

@@ -1,0 +1,44 @@
+// Makes the bytes of a module ready to run.
+#pragma once
+
+#include "core/os.hpp"
+#include "format/module.hpp"
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <unordered_map>
+
+namespace reach::core {
+
+class kernel;
+
+/// Symbols from outside a module. They come before its own, so that an instance shares its parent's variables.
+struct outer_symbols {
+  std::function<void*(const std::string&)> find; ///< Gives null for one that it does not have.
+  std::shared_ptr<void> owner;                   ///< Keeps those addresses valid.
+};
+
+/// A module's loaded host code.
+class host_code {
+public:
+  host_code(const format::module& contents, std::shared_ptr<void> outer_owner);
+  /// Null if it has no such symbol.
+  [[nodiscard]] void* find(const std::string& name) const;
+
+private:
+  std::shared_ptr<void> outer_owner_;
+  std::optional<os::loaded_code> object_;
+  std::unordered_map<std::string, void*> symbols_;
+};
+
+struct linked_module {
+  std::shared_ptr<host_code> code;
+  std::vector<std::shared_ptr<kernel>> kernels;
+  std::vector<format::host_function> host_functions;
+};
+
+/// `origin` names the bytes in errors. The constructors of its globals run, unless `outer` has all that it needs.
+linked_module link_module(std::string_view bytes, std::string_view origin, const outer_symbols& outer = {});
+
+} // namespace reach::core
