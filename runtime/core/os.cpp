@@ -24,11 +24,11 @@ std::atomic<bool> exiting{false};
 
 } // namespace
 
-shared_library::shared_library(std::initializer_list<const char*> names) {
+shared_library::shared_library(std::initializer_list<const char*> names, binding order) {
   std::string first_problem;
   for (const char* name : names) {
     name_ = name;
-    handle_ = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    handle_ = dlopen(name, RTLD_NOW | RTLD_LOCAL | (order == binding::own_first ? RTLD_DEEPBIND : 0));
     if (handle_ != nullptr)
       return;
     if (first_problem.empty())

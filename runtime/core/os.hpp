@@ -14,8 +14,10 @@ namespace reach::os {
 /// A library that stays loaded for the rest of the process.
 class shared_library {
 public:
+  enum class binding : bool { process_first, own_first };
+
   /// Opens the first of these names that loads.
-  shared_library(std::initializer_list<const char*> names);
+  shared_library(std::initializer_list<const char*> names, binding order = binding::process_first);
 
   template <class Function>
   void bind(Function*& function, const char* name) const {

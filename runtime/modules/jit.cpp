@@ -26,7 +26,11 @@ const std::string& library_path() {
 format::jit_result call_library(const char* entry_name, const std::string& job, std::string_view without_jit) {
   format::jit_entry* entry = nullptr;
   try {
-    const os::shared_library library{library_path().c_str()};
+    // An OpenCL driver may have exported another Clang, whose symbols have no versions. Binding past the process has
+    // risks of its own, such as missing a replaced malloc, so it is done only then.
+    using enum os::shared_library::binding;
+    const bool has_other_clang = os::find_exported("_ZN5clang17DiagnosticsEngineD1Ev") != nullptr;
+    const os::shared_library library({library_path().c_str()}, has_other_clang ? own_first : process_first);
     library.bind(entry, entry_name);
   } catch (const error& problem) {
     fail("compiling at run time needs libreach-jit (", problem.what(),
