@@ -1,6 +1,7 @@
 #include "extract/HostResidue.h"
 
 #include "format/abi.hpp"
+#include "legalize/LanguageRuntimes.h"
 #include "legalize/Legalize.h"
 #include "support/IR.h"
 #include "support/Names.h"
@@ -136,6 +137,7 @@ void removeHostResidue(Function& F) {
   // Turned into a loop, runaway recursion would hang the device instead of stopping its item.
   F.addFnAttr("disable-tail-calls", "true");
   copyByValueParameters(F);
+  lowerRuntimeFailures(F);
 
   for (CallBase* Call : collect<CallBase>(F)) {
     if (auto* Intrinsic = dyn_cast<IntrinsicInst>(Call)) {

@@ -1,5 +1,6 @@
 #include "legalize/Unsupported.h"
 
+#include "legalize/LanguageRuntimes.h"
 #include "legalize/Legalize.h"
 #include "support/IR.h"
 #include "support/Names.h"
@@ -98,6 +99,10 @@ std::optional<Refusal> checkCall(const CallBase& Call) {
   if (Callee->hasFnAttribute(names::HostOnlyAttribute))
     return Refusal{"a kernel cannot call '" + Name + "', which is marked [[reach::host]]",
                    "call it on the host and pass the result as an argument, or remove the attribute"};
+  if (const StringRef Language = runtimeLanguageOf(Symbol); !Language.empty())
+    return Refusal{
+        ("a kernel cannot call '" + runtimeNameOf(Symbol) + "', which is in the " + Language + " runtime").str(),
+        "devices do not have that library; do this on the host, or write it without the library"};
   if (isInSystemLibrary(Symbol))
     return refuseSystemCall(Symbol);
   return Refusal{"a kernel calls '" + Name + "', which has no visible definition",

@@ -1,5 +1,6 @@
 #include "module/Foreign.h"
 
+#include "legalize/LanguageRuntimes.h"
 #include "module/HostCode.h"
 #include "support/IR.h"
 #include "support/Names.h"
@@ -7,9 +8,13 @@
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Config/llvm-config.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/IRReader/IRReader.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/SourceMgr.h>
+#include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 using namespace llvm;
 
@@ -29,30 +34,100 @@ Error checkProducer(MemoryBufferRef Bitcode) {
   return Error::success();
 }
 
+/// LLVM's readers verify a module that has debug information, and end the process if it is not valid.
+void leaveVerifyingToCaller() {
+  [[maybe_unused]] static const bool IsSet =
+      cl::getRegisteredOptions().lookup("disable-auto-upgrade-debug-info")->addOccurrence(0, "", "true");
+}
+
+/// No other front end knows that all items must reach the same barrier, so its optimiser may make two of one.
+Error checkBarriers(Module& Code) {
+  const bool WasOptimised = any_of(Code, [](Function& F) {
+    return F.getName().starts_with(names::BuiltinPrefix) &&
+           (F.getUnnamedAddr() == GlobalValue::UnnamedAddr::Local ||
+            any_of(callsTo(F), [](const CallBase* Call) { return Call->isTailCall(); }));
+  });
+  for (const StringRef Name : {names::Barrier, names::Shuffle, names::Ballot}) {
+    if (WasOptimised && isUsed(Code, Name) && !Code.getFunction(Name)->isConvergent())
+      return createStringError("it has been through LLVM's optimiser, which may have copied its calls of " + Name +
+                               "; emit it before LLVM's passes, since Reach runs them itself");
+  }
+  return Error::success();
+}
+
+/// Nothing unwinds through another language's code: what would start that stops the item.
+void removeUnwinding(Function& F) {
+  if (!F.hasPersonalityFn() || F.getPersonalityFn()->getName() == "__gxx_personality_v0")
+    return;
+  for (InvokeInst* Invoke : collect<InvokeInst>(F))
+    changeToCall(Invoke);
+  removeUnreachableBlocks(F);
+  F.setPersonalityFn(nullptr);
+}
+
+/// Flang asks for 32 bits of these, and C's functions, which the device library has, give 64.
+void widenRounding(Function& F) {
+  for (IntrinsicInst* Call : collect<IntrinsicInst>(F)) {
+    if (!is_contained({Intrinsic::lround, Intrinsic::lrint}, Call->getIntrinsicID()) ||
+        Call->getType()->getScalarSizeInBits() >= 64)
+      continue;
+    Builder B(Call);
+    Value* Wide =
+        B.CreateIntrinsic(Call->getType()->getWithNewBitWidth(64), Call->getIntrinsicID(), {Call->getArgOperand(0)});
+    replace(*Call, B.CreateTrunc(Wide, Call->getType()));
+  }
+}
+
+/// Makes it link with what Clang emits, into a shared object that loads without the language's runtime.
+void adopt(Module& Code, const Module& Host) {
+  Code.setTargetTriple(Host.getTargetTriple());
+  Code.setDataLayout(Host.getDataLayout());
+  if (NamedMDNode* Flags = Code.getModuleFlagsMetadata())
+    Flags->clearOperands();
+  Code.addModuleFlag(Module::Warning, "Debug Info Version", DEBUG_METADATA_VERSION);
+  Code.setPICLevel(PICLevel::BigPIC);
+  removeFromUsedLists(Code, [](Constant*) { return true; });
+  for (GlobalValue& Each : Code.global_values()) {
+    if (!runtimeLanguageOf(Each.getName()).empty()) {
+      if (Each.isDeclaration())
+        Each.setLinkage(GlobalValue::ExternalWeakLinkage);
+      else if (auto* F = dyn_cast<Function>(&Each))
+        F->addFnAttr(names::SystemHeaderAttribute);
+    }
+    Each.setDSOLocal(Each.isImplicitDSOLocal());
+  }
+  for (Function* F : definitions(Code)) {
+    removeUnwinding(*F);
+    widenRounding(*F);
+  }
+}
+
 Expected<std::unique_ptr<Module>> parse(const format::source_file& Source, LLVMContext& Context) {
   StringRef Text = Source.text;
   Text.consume_front("\xEF\xBB\xBF");
   const MemoryBufferRef Bytes(Text, Source.path);
   if (Error Failure = identify_magic(Text) == file_magic::bitcode ? checkProducer(Bytes) : Error::success())
     return Failure;
+  leaveVerifyingToCaller();
   SMDiagnostic Problem;
   std::unique_ptr<Module> Code = parseIR(Bytes, Problem, Context);
   if (!Code)
     return createStringError((Problem.getLineNo() > 0 ? "line " + std::to_string(Problem.getLineNo()) + ": " : "") +
                              Problem.getMessage());
   std::string Complaint;
-  if (raw_string_ostream Out(Complaint); verifyModule(*Code, &Out))
-    return createStringError("its IR is not valid: " + Complaint);
+  bool HasBrokenDebugInfo = false;
+  if (raw_string_ostream Out(Complaint); verifyModule(*Code, &Out, &HasBrokenDebugInfo))
+    return createStringError("its IR is not valid: " + StringRef(Complaint).trim());
+  if (HasBrokenDebugInfo || getDebugMetadataVersionFromModule(*Code) != DEBUG_METADATA_VERSION)
+    StripDebugInfo(*Code);
 
   const std::unique_ptr<Module> Host = createHostModule(Context);
   if (!Code->getTargetTriple().empty() && Code->getTargetTriple().getArch() != Host->getTargetTriple().getArch())
     return createStringError("it is for " + Code->getTargetTriple().str() + "; compile it for the host, " +
                              Host->getTargetTriple().str());
-  Code->setTargetTriple(Host->getTargetTriple());
-  Code->setDataLayout(Host->getDataLayout());
-  Code->setPICLevel(PICLevel::BigPIC);
-  for (GlobalValue& Each : Code->global_values())
-    Each.setDSOLocal(Each.isImplicitDSOLocal());
+  if (Error Failure = checkBarriers(*Code))
+    return Failure;
+  adopt(*Code, *Host);
   return Code;
 }
 
