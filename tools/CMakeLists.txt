@@ -7,6 +7,7 @@ foreach(header IN LISTS public_headers)
   file(CREATE_LINK ${header} ${PROJECT_BINARY_DIR}/include/reach/${name} SYMBOLIC)
 endforeach()
 configure_file(driver/reach.cfg ${REACH_SUPPORT_DIR}/reach.cfg COPYONLY)
+configure_file(../cmake/wrong-compiler.inc ${REACH_SUPPORT_DIR}/wrong-compiler.inc COPYONLY)
 
 function(reach_add_tool target name folder)
   add_executable(${target} ${ARGN})
@@ -21,11 +22,14 @@ target_link_libraries(reach_linker PRIVATE reach_plugin)
 reach_add_tool(reach_driver reach++ ${PROJECT_BINARY_DIR}/bin driver/main.cpp)
 target_compile_definitions(reach_driver PRIVATE REACH_CLANG="${REACH_CLANG}")
 add_dependencies(reach_driver reach_linker reach)
+# ccache knows a compiler by the time of its file, so a new plugin must make a new reach++.
+set_property(TARGET reach_driver PROPERTY LINK_DEPENDS $<TARGET_FILE:reach_plugin>)
 
 file(GLOB tool_sources CONFIGURE_DEPENDS reach/*.cpp)
 reach_add_tool(reach_tool reach ${PROJECT_BINARY_DIR}/bin ${tool_sources})
 target_compile_definitions(reach_tool PRIVATE REACH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(reach_tool PRIVATE reach)
+add_executable(Reach::tool ALIAS reach_tool)
 
 file(GLOB compiler_sources CONFIGURE_DEPENDS compiler/*.cpp)
 reach_add_tool(reach_compiler reach-compiler ${REACH_SUPPORT_DIR} ${compiler_sources})
@@ -36,12 +40,8 @@ add_library(reach_kernels INTERFACE)
 add_library(Reach::kernels ALIAS reach_kernels)
 add_dependencies(reach_kernels reach_linker)
 target_link_libraries(reach_kernels INTERFACE reach)
-set(targets $<TARGET_PROPERTY:REACH_TARGETS>)
-target_compile_options(reach_kernels INTERFACE
-  $<$<COMPILE_LANGUAGE:C,CXX>:-fplugin=$<TARGET_FILE:reach_plugin>>
-  $<$<AND:$<COMPILE_LANGUAGE:C,CXX>,$<BOOL:${targets}>>:-fplugin-arg-reach-targets=$<JOIN:${targets},$<COMMA>>>)
-target_link_options(reach_kernels INTERFACE --ld-path=$<TARGET_FILE:reach_linker>)
-set_property(TARGET reach_kernels PROPERTY INTERFACE_LINK_DEPENDS $<TARGET_FILE:reach_plugin>)
+include(../cmake/ReachKernels.cmake)
+reach_define_kernels(reach_kernels $<TARGET_FILE:reach_plugin> ${REACH_SUPPORT_DIR})
 
 # For this project's own targets with kernels, whose objects are out of date once the plugin changes.
 function(reach_rebuild_with_plugin target)

@@ -5,14 +5,37 @@
 #include "clang/Unit.h"
 
 #include <clang/AST/ASTConsumer.h>
+#include <clang/Basic/Version.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
+
+#include <dlfcn.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
 
 using namespace llvm;
 
 namespace reach {
 namespace {
+
+/// Another clang would load the plugin beside its own libraries, and then crash or ignore it. So this runs first, and
+/// calls nothing of LLVM's. Other programs load the plugin for the JIT, and may hold any clang, as OpenCL drivers do.
+[[gnu::constructor(101)]] void refuseOtherClang() {
+  const auto Describe =
+      reinterpret_cast<std::string (*)()>(dlsym(RTLD_DEFAULT, "_ZN5clang19getClangFullVersionB5cxx11Ev"));
+  if (!Describe || !std::string_view(program_invocation_short_name).starts_with("clang"))
+    return;
+  if (const std::string Version = Describe();
+      Version.find("version " CLANG_VERSION_MAJOR_STRING ".") == std::string::npos) {
+    std::fprintf(stderr,
+                 "error: the Reach plugin needs clang " CLANG_VERSION_MAJOR_STRING ", but this is %s; use reach++\n",
+                 Version.c_str());
+    std::_Exit(1);
+  }
+}
 
 class CallbackPass : public PassInfoMixin<CallbackPass> {
 public:

@@ -77,6 +77,6 @@ int main(int count, char** words) {
   added.emplace_back("--end-no-unused-arguments");
   for (const arguments* part : {&added, &given, &last})
     all.insert(all.end(), part->begin(), part->end());
-  std::fprintf(stderr, "reach++: error: %s\n", reach::tool::replace_process(all).c_str());
+  std::fprintf(stderr, "reach++: error: %s; Reach needs clang 22\n", reach::tool::replace_process(all).c_str());
   return 1;
 }
