@@ -183,6 +183,13 @@ std::optional<PortableKernel> compileKernel(Program& Source, const KernelSource&
         {.Error = {.Text = "cannot compile kernel '" + Kernel.Signature.name + "': " + toString(std::move(Failure))}});
     return std::nullopt;
   }
+  std::vector<Message> Remarks;
+  for (const std::unique_ptr<Target>& Each : Targets) {
+    for (Message& Remark : Each->takeRemarks()) {
+      if (!is_contained(Remarks, Remark))
+        remark(*Kernel.Thunk, Remarks.emplace_back(std::move(Remark)));
+    }
+  }
   return Result;
 }
 

@@ -20,7 +20,8 @@ std::string pathOf(const DIFile& File) {
 
 void finishLineTables(Module& Device) {
   if (Device.debug_compile_units().empty()) {
-    StripDebugInfo(Device);
+    if (!Device.getContext().getDiagHandlerPtr()->isMissedOptRemarkEnabled("reach"))
+      StripDebugInfo(Device);
     return;
   }
   // A backend emits lines only for a function that is described itself, which those that Reach made are not.

@@ -9,7 +9,10 @@ using namespace llvm;
 
 namespace reach {
 
-void runPasses(Module& M, StringRef Pipeline, TargetMachine* Machine, CodeKind Kind) {
+namespace {
+
+template <class Unit>
+void run(Unit& Code, Module& M, StringRef Pipeline, TargetMachine* Machine, CodeKind Kind) {
   // A call costs far more on a GPU than on a CPU, and on the host it stops items from becoming vector lanes.
   constexpr int InlineThreshold = 1000;
   PipelineTuningOptions Tuning;
@@ -37,10 +40,20 @@ void runPasses(Module& M, StringRef Pipeline, TargetMachine* Machine, CodeKind K
   if (static const bool IsVerifying = std::getenv("REACH_VERIFY") != nullptr; IsVerifying && verifyModule(M, &errs()))
     reportFatalInternalError("Reach made invalid IR before '" + Pipeline + "'");
 
-  ModulePassManager Manager;
+  PassManager<Unit> Manager;
   if (Error Failure = Passes.parsePassPipeline(Manager, Pipeline))
     reportFatalInternalError(std::move(Failure));
-  Manager.run(M, Modules);
+  Manager.run(Code, std::get<AnalysisManager<Unit>&>(std::tie(Functions, Modules)));
+}
+
+} // namespace
+
+void runPasses(Module& M, StringRef Pipeline, TargetMachine* Machine, CodeKind Kind) {
+  run(M, M, Pipeline, Machine, Kind);
+}
+
+void runPasses(Function& F, StringRef Pipeline, TargetMachine* Machine) {
+  run(F, *F.getParent(), Pipeline, Machine, CodeKind::Kernel);
 }
 
 } // namespace reach

@@ -2,6 +2,9 @@
 
 #include "support/IR.h"
 
+#include <llvm/IR/DIBuilder.h>
+#include <llvm/IR/DiagnosticInfo.h>
+
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 
@@ -95,6 +98,17 @@ void report(Problems& Found, const Instruction& At, const Twine& Error, const Tw
     return;
   New.Notes.push_back({.Text = Remedy.str()});
   Found.push_back(std::move(New));
+}
+
+void remark(Function& About, const Message& Missed) {
+  LLVMContext& Context = About.getContext();
+  if (!Context.getDiagHandlerPtr()->isMissedOptRemarkEnabled("reach"))
+    return;
+  DIBuilder Lines(*About.getParent());
+  DIFile* File = Lines.createFile(Missed.File, "");
+  const DebugLoc Place(DILocation::get(Context, Missed.Line, Missed.Column,
+                                       Lines.createFunction(File, "", "", File, Missed.Line, nullptr, Missed.Line)));
+  Context.diagnose(OptimizationRemarkMissed("reach", "NotVectorised", Place, &About.front()) << Missed.Text);
 }
 
 void print(const Problem& Each, raw_ostream& Out) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 namespace llvm {
+class Function;
 class Instruction;
 class Twine;
 class raw_ostream;
@@ -33,6 +34,9 @@ Message locate(const llvm::Instruction& At);
 
 /// Adds an error at the user's line, with the chain of calls from the kernel, unless that line has it already.
 void report(Problems& Found, const llvm::Instruction& At, const llvm::Twine& Error, const llvm::Twine& Remedy);
+
+/// Gives `-Rpass-missed=reach` a line to show, through the context of a function of the user's.
+void remark(llvm::Function& About, const Message& Missed);
 
 /// Prints as Clang would, for when Clang is not there.
 void print(const Problem& Each, llvm::raw_ostream& Out);

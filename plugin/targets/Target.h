@@ -1,6 +1,7 @@
 #pragma once
 
 #include "format/jit.hpp"
+#include "support/Problem.h"
 
 #include <llvm/Support/Error.h>
 #include <llvm/Target/TargetMachine.h>
@@ -34,7 +35,11 @@ public:
   /// Compiles one or more lowered kernels.
   virtual llvm::Expected<std::string> emit(llvm::Module& M, Form As) = 0;
 
+  /// Why the kernels lowered since the last call were not optimised further.
+  std::vector<Message> takeRemarks() { return std::exchange(Remarks, {}); }
+
 protected:
+  std::vector<Message> Remarks;
   Target(format::image_kind Kind, llvm::StringRef Name, llvm::StringRef Triple, llvm::StringRef Cpu,
          llvm::StringRef Features);
 

@@ -17,7 +17,7 @@ std::string precompiled_path() { return installedPath("lib/reach/prelude.pch"); 
 std::string inputs_path() { return installedPath("lib/reach/prelude.inputs"); }
 
 std::vector<std::string> arguments_for(bool is_c) {
-  return {is_c ? "-std=gnu23" : "-std=c++20", "-isystem", header_folder.str()};
+  return {is_c ? "-std=gnu23" : "-std=c++20", "-I" + header_folder.str(), "--system-header-prefix=reach/"};
 }
 
 /// The headers that it was made from; nothing if any has changed.

@@ -150,7 +150,7 @@ TEST_P(compiling, functions_supplied_at_run_time) {
   EXPECT_EQ(next_failure().item(), 3);
   EXPECT_THAT(q.read(out), ElementsAre(5, 6, 7, 0));
   q.launch(1, apply, reach::function<float(float)>());
-  EXPECT_THAT(next_failure().what(), HasSubstr("empty"));
+  EXPECT_EQ(next_failure().exception_type(), "reach::error");
 }
 
 TEST_P(compiling, options_for_one_mode) {

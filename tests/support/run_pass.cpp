@@ -36,7 +36,7 @@ const std::map<std::string, pass> passes = {
     {"layout", freezeLayout},
     {"atomics", [](llvm::Module& code) { scopeAtomics(code, "device"); }},
     {"common-barrier", on_each_function(spirv::keepReturnedItemsAtBarriers)},
-    {"item-loops", on_each_function(createItemLoops)},
+    {"item-loops", on_each_function([](llvm::Function& entry) { createItemLoops(entry); })},
 };
 
 } // namespace

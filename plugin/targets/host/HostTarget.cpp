@@ -7,7 +7,9 @@
 #include "support/Passes.h"
 #include "targets/Target.h"
 #include "targets/host/ItemLoops.h"
-#include "targets/host/ParallelAccesses.h"
+#include "targets/host/VectorLoops.h"
+
+#include <llvm/ADT/StringSwitch.h>
 
 using namespace llvm;
 
@@ -15,6 +17,11 @@ namespace reach {
 namespace {
 
 constexpr StringLiteral HostTriple = "x86_64-pc-linux-gnu";
+
+/// The item was optimised before it became lanes, so this only tidies up. It takes a third of the time of -O3.
+constexpr StringLiteral VectorPipeline =
+    "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,jump-threading,simplifycfg,"
+    "loop-mssa(licm<allowspeculation>),early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
 
 void lowerSingleItemBuiltins(Module& M) {
   const auto FirstArgument = [](Builder&, CallBase& Call) { return Call.getArgOperand(0); };
@@ -75,9 +82,10 @@ void placeLocalMemory(Function& F, const LocalLayout& Layout) {
 
 class HostTarget final : public Target {
 public:
-  explicit HostTarget(StringRef Level) : Target(format::image_kind::host, Level, HostTriple, Level, "") {}
+  HostTarget(StringRef Level, VectorUnit Unit)
+      : Target(format::image_kind::host, Level, HostTriple, Level, ""), Unit(Unit) {}
 
-  Error lower(Module& M, const format::kernel& /*Kernel*/, const format::assumptions& /*Assumed*/,
+  Error lower(Module& M, const format::kernel& /*Kernel*/, const format::assumptions& Assumed,
               format::image& Image) override {
     const LocalLayout Locals = layOutLocalMemory(M);
     for (Function* F : definitions(M))
@@ -87,13 +95,15 @@ public:
 
     Function& Entry = createGroupEntry(entryOf(M));
     Entry.setName(Entry.getName() + ".reach." + name());
-    Image.item_bytes = createItemLoops(Entry);
+    const ItemLoops Loops = createItemLoops(Entry, Assumed.group);
+    Image.item_bytes = Loops.Bytes;
     for (Function& F : M)
       F.setNotConvergent();
-    runPasses(M, "function(sroa,early-cse<memssa>)", &machine());
-    markParallelAccesses(Entry);
+    const bool IsAllVectors = vectoriseRows(Entry, Loops.Rows, Unit, machine(), Remarks);
+    useVectorMathsForScalars(M, Unit);
+    runPasses(M, "always-inline,globaldce", &machine());
     placeLocalMemory(Entry, Locals);
-    runPasses(M, "default<O3>", &machine());
+    runPasses(M, IsAllVectors ? VectorPipeline : "default<O3>", &machine());
     return Error::success();
   }
 
@@ -109,12 +119,19 @@ private:
     F.addFnAttr("min-legal-vector-width", "512");
     F.setUWTableKind(UWTableKind::Default);
   }
+
+  VectorUnit Unit;
 };
 
 } // namespace
 
 std::unique_ptr<Target> createHostTarget(StringRef Name) {
-  return is_contained({"x86-64", "x86-64-v3", "x86-64-v4"}, Name) ? std::make_unique<HostTarget>(Name) : nullptr;
+  const VectorUnit Unit = StringSwitch<VectorUnit>(Name)
+                              .Case("x86-64", {128, 'b'})
+                              .Case("x86-64-v3", {256, 'd'})
+                              .Case("x86-64-v4", {512, 'e'})
+                              .Default({});
+  return Unit.Bits != 0 ? std::make_unique<HostTarget>(Name, Unit) : nullptr;
 }
 
 } // namespace reach

@@ -6,7 +6,7 @@
 #include "format/abi.hpp"
 #include "support/Names.h"
 #include "targets/Barriers.h"
-#include "targets/host/ParallelAccesses.h"
+#include <llvm/Transforms/Utils/CodeExtractor.h>
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -63,15 +63,16 @@ class GroupBuilder {
 public:
   explicit GroupBuilder(Function& F) : F(F), Context(F.getContext()) {}
 
-  uint64_t run() {
+  ItemLoops run(ArrayRef<uint64_t> Group) {
     BasicBlock& Prologue = F.getEntryBlock();
     Starts.push_back(Prologue.getSingleSuccessor());
     append_range(Starts, splitAtBarriers(F));
     const SmallVector<BasicBlock*> Original(drop_begin(make_pointer_range(F)));
     Builder B(Prologue.getTerminator());
     for (const unsigned D : seq(abi::dimensions))
-      Extents[D] = loadInvariant(B, B.getInt64Ty(), F.getArg(GroupParameter),
-                                 offsetof(abi::host_group, items) + (D * sizeof(uint64_t)));
+      Extents[D] = !Group.empty() ? static_cast<Value*>(B.getInt64(Group[D]))
+                                  : loadInvariant(B, B.getInt64Ty(), F.getArg(GroupParameter),
+                                                  offsetof(abi::host_group, items) + (D * sizeof(uint64_t)));
     if (Starts.size() > 1)
       saveWhatCrossesBarriers();
 
@@ -87,7 +88,10 @@ public:
       Block->dropAllReferences();
     for (BasicBlock* Block : Original)
       Block->eraseFromParent();
-    return Bytes;
+    ItemLoops Result{.Bytes = Bytes};
+    for (const LoopNest& Nest : Nests)
+      Result.Rows.push_back(outline(Nest));
+    return Result;
   }
 
 private:
@@ -167,11 +171,16 @@ private:
       B.CreateBr(Nest.Body);
       B.SetInsertPoint(Nest.Body);
       PHINode* Id = Nest.Ids[D] = B.CreatePHI(B.getInt64Ty(), 2);
+      if (D == 0) {
+        Nest.Body = BasicBlock::Create(Context, "", &F);
+        B.CreateBr(Nest.Body);
+        B.SetInsertPoint(Nest.Body);
+      }
       Nest.Item = B.CreateNSWAdd(B.CreateNSWMul(Nest.Item, Extents[D]), Id);
 
       Builder End(Latch);
       Value* Next = End.CreateAdd(Id, End.getInt64(1), "", /*HasNUW=*/true, /*HasNSW=*/true);
-      End.CreateCondBr(End.CreateICmpEQ(Next, Extents[D]), Nest.Latch, Nest.Body);
+      End.CreateCondBr(End.CreateICmpEQ(Next, Extents[D]), Nest.Latch, Id->getParent());
       Id->addIncoming(B.getInt64(0), Before);
       Id->addIncoming(Next, Latch);
       Nest.Latch = Latch;
@@ -234,11 +243,40 @@ private:
                     Each.Current);
 
     B.CreateBr(cloneRegion(Region, Following, Nest));
-    markAsItemLoop(*Nest.Latch->getTerminator(), /*IsShort=*/Starts.size() > 1);
+    Nests.push_back(Nest);
     B.SetInsertPoint(Nest.Exit);
     SwitchInst* Switch = B.CreateSwitch(B.CreateLoad(B.getInt32Ty(), NextRegion), Finish);
     for (BasicBlock* Each : Following)
       Switch->addCase(B.getInt32(numberOf(*Each)), Preheaders[Each]);
+  }
+
+  /// Moves what one item does to a function, which has its own copy of every variable that is not the group's.
+  ItemRow outline(const LoopNest& Nest) {
+    // With this edge the function has one way out, even if no item ever takes it.
+    BasicBlock* Rest = Nest.Body->splitBasicBlock(Nest.Body->begin());
+    Nest.Body->getTerminator()->eraseFromParent();
+    Builder(Nest.Body).CreateCondBr(ConstantInt::getTrue(Context), Rest, Nest.Latch);
+    SetVector<BasicBlock*> Blocks;
+    Blocks.insert(Nest.Body);
+    for (size_t Next = 0; Next < Blocks.size(); ++Next)
+      Blocks.insert_range(
+          make_filter_range(successors(Blocks[Next]), [&](BasicBlock* Each) { return Each != Nest.Latch; }));
+    for (BasicBlock* Block : Blocks) {
+      for (LifetimeIntrinsic* Marker : map_to_vector(
+               make_filter_range(make_pointer_range(*Block), IsaPred<LifetimeIntrinsic>), CastTo<LifetimeIntrinsic>))
+        Marker->eraseFromParent();
+    }
+    Function* Item = CodeExtractor(Blocks.getArrayRef()).extractCodeRegion(CodeExtractorAnalysisCache(F));
+    Item->removeFnAttr(Attribute::NoInline);
+    Item->addFnAttr(Attribute::AlwaysInline);
+    auto* Call = cast<CallInst>(Item->user_back());
+    for (auto [Passed, Parameter] : zip(Call->args(), Item->args())) {
+      const auto* Variable = dyn_cast<AllocaInst>(Passed);
+      if (Variable && Variable != NextRegion &&
+          none_of(Saved, [&](const SavedValue& Each) { return Each.Agreed == Variable; }))
+        Parameter.replaceAllUsesWith(Builder(&Item->front().front()).Insert(Variable->clone()));
+    }
+    return {Nest.Ids[0], Extents[0], Call, Nest.Latch->getTerminator()->getSuccessor(0)};
   }
 
   BasicBlock* cloneRegion(const SetVector<BasicBlock*>& Region, const SmallSetVector<BasicBlock*, 4>& Following,
@@ -278,6 +316,7 @@ private:
   DenseMap<BasicBlock*, BasicBlock*> Preheaders;
   std::array<Value*, abi::dimensions> Extents{};
   SmallVector<SavedValue> Saved;
+  SmallVector<LoopNest> Nests;
   std::optional<uint64_t> RunningFlags; ///< An array, if items can return while others go on.
   AllocaInst* CurrentItem = nullptr;
   AllocaInst* NextRegion = nullptr;
@@ -287,6 +326,6 @@ private:
 
 } // namespace
 
-uint64_t createItemLoops(Function& F) { return GroupBuilder(F).run(); }
+ItemLoops createItemLoops(Function& F, ArrayRef<uint64_t> Group) { return GroupBuilder(F).run(Group); }
 
 } // namespace reach

@@ -1,0 +1,155 @@
+/* Plain kernels, with one item for each output and sizes that are known only at run time. See dialect.h. */
+
+KERNEL(triad, GLOBAL float* out, GLOBAL const float* x, GLOBAL const float* y, float a, long n) {
+  const long i = ID(0);
+  WITHIN(i < n);
+  out[i] = x[i] + a * y[i];
+}
+
+KERNEL(black_scholes, GLOBAL float* call, GLOBAL const float* price, GLOBAL const float* strike, GLOBAL const float* years, float rate, float volatility, long n) {
+  const long i = ID(0);
+  WITHIN(i < n);
+  const float s = price[i] + 1.0F, k = strike[i] + 1.0F, t = years[i] + 0.25F;
+  const float spread = volatility * sqrt(t);
+  const float d1 = (log(s / k) + (rate + 0.5F * volatility * volatility) * t) / spread;
+  const float d2 = d1 - spread;
+  call[i] = s * 0.5F * (1.0F + erf(d1 * 0.70710678F)) - k * exp(-rate * t) * 0.5F * (1.0F + erf(d2 * 0.70710678F));
+}
+
+KERNEL(mandelbrot, GLOBAL int* counts, int steps, long width, long height) {
+  const long x = ID(0), y = ID(1);
+  WITHIN(x < width && y < height);
+  const float cr = -2.0F + 3.0F * (float)x / (float)width, ci = -1.5F + 3.0F * (float)y / (float)height;
+  float zr = 0, zi = 0;
+  int count = 0;
+  while (count < steps && zr * zr + zi * zi <= 4.0F) {
+    const float next = zr * zr - zi * zi + cr;
+    zi = 2.0F * zr * zi + ci;
+    zr = next;
+    ++count;
+  }
+  counts[y * width + x] = count;
+}
+
+KERNEL(nbody, GLOBAL float* force, GLOBAL const float* bodies, long n) {
+  const long i = ID(0);
+  WITHIN(i < n);
+  const float x = bodies[4 * i], y = bodies[4 * i + 1], z = bodies[4 * i + 2];
+  float fx = 0, fy = 0, fz = 0;
+  for (long j = 0; j < n; ++j) {
+    const float dx = bodies[4 * j] - x, dy = bodies[4 * j + 1] - y, dz = bodies[4 * j + 2] - z;
+    const float squared = dx * dx + dy * dy + dz * dz + 0.01F;
+    const float pull = bodies[4 * j + 3] / (squared * sqrt(squared));
+    fx += pull * dx;
+    fy += pull * dy;
+    fz += pull * dz;
+  }
+  force[3 * i] = fx;
+  force[3 * i + 1] = fy;
+  force[3 * i + 2] = fz;
+}
+
+/* The result's extents are n0, n1 and n2; the source's strides along those are s0, s1 and s2. */
+KERNEL(permute, GLOBAL float* out, GLOBAL const float* in, long n0, long n1, long n2, long s0, long s1, long s2) {
+  const long i = ID(0);
+  WITHIN(i < n0 * n1 * n2);
+  out[i] = in[i / n2 / n1 * s0 + i / n2 % n1 * s1 + i % n2 * s2];
+}
+
+KERNEL(convolve, GLOBAL float* out, GLOBAL const float* in, GLOBAL const float* weights, long radius, long width, long height) {
+  const long x = ID(0), y = ID(1);
+  WITHIN(x < width && y < height);
+  float sum = 0;
+  for (long dy = -radius; dy <= radius; ++dy) {
+    for (long dx = -radius; dx <= radius; ++dx)
+      sum += weights[(dy + radius) * (2 * radius + 1) + dx + radius] * in[CLAMP(y + dy, 0, height - 1) * width + CLAMP(x + dx, 0, width - 1)];
+  }
+  out[y * width + x] = sum;
+}
+
+KERNEL(stencil, GLOBAL float* out, GLOBAL const float* in, long n) {
+  const long x = ID(0), y = ID(1), z = ID(2);
+  WITHIN(x < n && y < n && z < n);
+  const long i = (z * n + y) * n + x;
+  if (x > 0 && x < n - 1 && y > 0 && y < n - 1 && z > 0 && z < n - 1)
+    out[i] = in[i - 1] + in[i + 1] + in[i - n] + in[i + n] + in[i - n * n] + in[i + n * n] - 6.0F * in[i];
+}
+
+KERNEL(saturating_add, GLOBAL unsigned char* out, GLOBAL const unsigned char* x, GLOBAL const unsigned char* y, long n) {
+  const long i = ID(0);
+  WITHIN(i < n);
+  const int sum = x[i] + y[i];
+  out[i] = (unsigned char)(sum > 255 ? 255 : sum);
+}
+
+KERNEL(transpose, GLOBAL float* out, GLOBAL const float* in, long width, long height) {
+  const long x = ID(0), y = ID(1);
+  WITHIN(x < width && y < height);
+  out[y * width + x] = in[x * height + y];
+}
+
+KERNEL(strided_cosine, GLOBAL float* out, GLOBAL const float* in, GLOBAL const float* bias, long columns, long rows) {
+  const long i = ID(0);
+  WITHIN(i < rows * columns);
+  out[i] = 3.0F * cos(in[2 * (i / columns) * columns + i % columns]) + bias[i % columns];
+}
+
+KERNEL(row_sums, GLOBAL float* out, GLOBAL const float* in, long columns, long rows) {
+  const long row = ID(0);
+  WITHIN(row < rows);
+  float sum = 0;
+  for (long k = 0; k < columns; ++k)
+    sum += in[row * columns + k];
+  out[row] = sum;
+}
+
+KERNEL(column_sums, GLOBAL float* out, GLOBAL const float* in, long columns, long rows) {
+  const long column = ID(0);
+  WITHIN(column < columns);
+  float sum = 0;
+  for (long k = 0; k < rows; ++k)
+    sum += in[k * columns + column];
+  out[column] = sum;
+}
+
+KERNEL(batched_matmul, GLOBAL float* out, GLOBAL const float* a, GLOBAL const float* b, long n, long batches) {
+  const long i = ID(0);
+  WITHIN(i < batches * n * n);
+  const long start = i / (n * n) * n * n, row = i / n % n, column = i % n;
+  float sum = 0;
+  for (long k = 0; k < n; ++k)
+    sum += a[start + row * n + k] * b[start + k * n + column];
+  out[i] = sum;
+}
+
+#ifdef BARRIER
+KERNEL(reduce, GLOBAL float* sums, GLOBAL const float* in) {
+  LOCAL(float, partial, [256]);
+  const long id = LOCAL_ID(0);
+  partial[id] = in[ID(0)];
+  BARRIER();
+  for (long step = LOCAL_SIZE(0) / 2; step > 0; step /= 2) {
+    if (id < step)
+      partial[id] += partial[id + step];
+    BARRIER();
+  }
+  if (id == 0)
+    sums[GROUP_ID(0)] = partial[0];
+}
+
+KERNEL(matmul, GLOBAL float* out, GLOBAL const float* a, GLOBAL const float* b, long n) {
+  LOCAL(float, left, [16][16]);
+  LOCAL(float, right, [16][16]);
+  const long x = LOCAL_ID(0), y = LOCAL_ID(1), column = ID(0), row = ID(1);
+  float sum = 0;
+  for (long start = 0; start < n; start += 16) {
+    left[y][x] = a[row * n + start + x];
+    right[y][x] = b[(start + y) * n + column];
+    BARRIER();
+    for (int k = 0; k < 16; ++k)
+      sum += left[y][k] * right[k][x];
+    BARRIER();
+  }
+  out[row * n + column] = sum;
+}
+#endif

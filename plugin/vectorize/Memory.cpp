@@ -1,0 +1,168 @@
+// A load or store is one access where its addresses are affine with a small stride, and a gather or scatter otherwise.
+#include "vectorize/Lanes.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+
+using namespace llvm;
+
+namespace reach {
+namespace {
+
+/// In elements. Past this, most of what a wide access touches is not wanted.
+constexpr int64_t MaxDenseStride = 4;
+constexpr uint64_t CacheLineBytes = 64;
+
+class Access {
+public:
+  Access(Lanes& State, Instruction& Old, Value* Streams = nullptr)
+      : State(State), B(State.B), Old(Old), Address(getLoadStorePointerOperand(&Old)), Element(getLoadStoreType(&Old)),
+        Size(static_cast<int64_t>(Old.getDataLayout().getTypeAllocSize(Element))),
+        Alignment(getLoadStoreAlignment(&Old)), Streams(Streams) {
+    // Any other type is packed differently in a vector.
+    if (Old.getDataLayout().getTypeSizeInBits(Element) == static_cast<uint64_t>(8 * Size))
+      Rule = State.affine(Address);
+  }
+
+  std::optional<bool> isDense() {
+    if (!Rule)
+      return false;
+    const std::optional<int64_t> Stride = Rule->constantStride();
+    return Stride ? std::optional(*Stride % Size == 0 && *Stride / Size >= -1 && *Stride / Size <= MaxDenseStride)
+                  : std::nullopt;
+  }
+
+  Value* run() {
+    if (auto* Store = dyn_cast<StoreInst>(&Old))
+      Stored = State.vector(Store->getValueOperand());
+    const auto Anywhere = [&] { return scattered(State.vector(Address)); };
+    if (!Rule)
+      return Anywhere();
+    const auto Strided = [&] { return scattered(State.expand(*Rule)); };
+    const auto WithStride = [&]() -> Value* {
+      if (const std::optional<bool> Known = isDense())
+        return *Known ? dense(*Rule->constantStride() / Size) : Strided();
+      const auto Has = [&](int64_t Elements) { return B.CreateICmpEQ(Rule->Stride, B.getInt64(Elements * Size)); };
+      const auto Broadcast = [&] {
+        return State.choose(Stored ? B.getFalse() : Has(0), [&] { return dense(0); }, Strided, /*IsLikely=*/false);
+      };
+      return State.choose(Has(1), [&] { return dense(1); }, Broadcast, /*IsLikely=*/false);
+    };
+    return State.choose(Rule->Holds, WithStride, Anywhere);
+  }
+
+private:
+  Instruction* describe(Instruction* New) {
+    New->copyMetadata(Old, {LLVMContext::MD_tbaa, LLVMContext::MD_alias_scope, LLVMContext::MD_noalias,
+                            LLVMContext::MD_invariant_load});
+    return New;
+  }
+
+  Value* one(Value* At, Value* Contents) {
+    return describe(Stored ? static_cast<Instruction*>(B.CreateAlignedStore(Contents, At, Alignment))
+                           : B.CreateAlignedLoad(Element, At, Alignment));
+  }
+
+  Value* scattered(Value* Addresses) {
+    auto* Wide = cast<VectorType>(State.widen(Element));
+    const TargetTransformInfo& Machine = State.Machine;
+    if (Stored ? Machine.isLegalMaskedScatter(Wide, Alignment) : Machine.isLegalMaskedGather(Wide, Alignment))
+      return Stored ? B.CreateMaskedScatter(Stored, Addresses, Alignment, State.mask())
+                    : B.CreateMaskedGather(Wide, Addresses, Alignment, State.mask());
+    if (!State.Mask && State.Options.MayGiveUp)
+      return unrolled([&](unsigned Lane) { return B.CreateExtractElement(Addresses, Lane); });
+    return State.forEachLane(Old.getType(), {Addresses, Stored ? Stored : B.getFalse()},
+                             [&](ArrayRef<Value*> Lane) { return one(Lane[0], Lane[1]); });
+  }
+
+  Value* unrolled(function_ref<Value*(unsigned)> AddressOf) {
+    Value* All = Stored ? nullptr : PoisonValue::get(State.widen(Element));
+    for (const unsigned Lane : seq(State.Options.Width)) {
+      Value* Each = one(AddressOf(Lane), Stored ? B.CreateExtractElement(Stored, Lane) : nullptr);
+      All = Stored ? nullptr : B.CreateInsertElement(All, Each, Lane);
+    }
+    return All;
+  }
+
+  Value* whole(Value* Start, Value* Contents) {
+    if (!Stored)
+      return describe(B.CreateAlignedLoad(State.widen(Element), Start, Alignment));
+    const auto Cached = [&] { return describe(B.CreateAlignedStore(Contents, Start, Alignment)); };
+    const uint64_t Bytes = Size * State.Options.Width;
+    if (!Streams || Bytes < CacheLineBytes / 2)
+      return Cached();
+    const Align Line(std::min(Bytes, CacheLineBytes));
+    const auto Streamed = [&] {
+      Instruction* Store = describe(B.CreateAlignedStore(Contents, Start, Line));
+      Store->setMetadata(LLVMContext::MD_nontemporal,
+                         MDNode::get(B.getContext(), ConstantAsMetadata::get(B.getInt32(1))));
+      // LLVM would merge two stores that differ only in their hint. The fence emits nothing.
+      return B.CreateFence(AtomicOrdering::Release, SyncScope::SingleThread);
+    };
+    Value* IsAligned = B.CreateIsNull(B.CreateAnd(B.CreatePtrToInt(Start, B.getInt64Ty()), Line.value() - 1));
+    return State.choose(B.CreateAnd(Streams, IsAligned), Streamed, Cached, /*IsLikely=*/false);
+  }
+
+  Value* dense(int64_t Stride) {
+    const unsigned Width = State.Options.Width;
+    if (Stride == 0 && !Stored)
+      return State.splat(one(Rule->Base, nullptr));
+    const auto Strided = [&] { return scattered(State.expand(*Rule)); };
+    if (Stride == 0)
+      return Strided();
+    // A GPU's own compiler merges these, where they are aligned, and shares those that neighbours repeat.
+    if (!State.Mask && State.Options.MayGiveUp)
+      return unrolled([&](unsigned Lane) { return B.CreatePtrAdd(Rule->Base, B.getInt64(Lane * Stride * Size)); });
+
+    // Where each lane's element is in the block that is accessed, and the reverse.
+    const unsigned Length = Width * std::abs(Stride);
+    SmallVector<int> Places;
+    SmallVector<int> Owners(Length, static_cast<int>(Width));
+    for (const unsigned Lane : seq(Width)) {
+      Places.push_back(static_cast<int>(Stride < 0 ? Width - 1 - Lane : Lane * Stride));
+      Owners[Places.back()] = static_cast<int>(Lane);
+    }
+    const auto Spread = [&](Value* Vector) {
+      return !Vector || Stride == 1 ? Vector
+                                    : B.CreateShuffleVector(Vector, Constant::getNullValue(Vector->getType()), Owners);
+    };
+    const auto Collect = [&](Value* Block) {
+      return Stored || Stride == 1 ? Block : B.CreateShuffleVector(Block, Places);
+    };
+    Value* Start = Stride < 0 ? B.CreatePtrAdd(Rule->Base, B.getInt64(-Size * (Width - 1))) : Rule->Base;
+
+    auto* Block = FixedVectorType::get(Element, Length);
+    const bool CanMask = Stored ? State.Machine.isLegalMaskedStore(Block, Alignment, 0)
+                                : State.Machine.isLegalMaskedLoad(Block, Alignment, 0);
+    const auto Masked = [&]() -> Value* {
+      if (!CanMask)
+        return Strided();
+      return Collect(Stored ? B.CreateMaskedStore(Spread(Stored), Start, Alignment, Spread(State.mask()))
+                            : B.CreateMaskedLoad(Block, Start, Alignment, Spread(State.mask())));
+    };
+    if (Length != Width || (State.Mask && CanMask && (!Stored || State.Options.IsPartial)))
+      return Masked();
+    return State.choose(
+        State.isFull(), [&] { return Collect(whole(Start, Spread(Stored))); }, Masked, /*IsLikely=*/!CanMask);
+  }
+
+  Lanes& State;
+  Builder& B;
+  Instruction& Old;
+  Value* Address;
+  Type* Element;
+  int64_t Size;
+  Align Alignment;
+  Value* Streams;
+  std::optional<Affine> Rule;
+  Value* Stored = nullptr;
+};
+
+} // namespace
+
+std::optional<bool> isDense(Lanes& State, Instruction& I) { return Access(State, I).isDense(); }
+
+Value* widenLoad(Lanes& State, LoadInst& Load) { return Access(State, Load).run(); }
+
+void widenStore(Lanes& State, StoreInst& Store, Value* Streams) { Access(State, Store, Streams).run(); }
+
+} // namespace reach

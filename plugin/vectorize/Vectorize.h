@@ -1,0 +1,58 @@
+// Turns a function that runs one item into one that runs several neighbours in lock step, as the lanes of vectors.
+#pragma once
+
+#include "support/IR.h"
+
+#include <llvm/Support/Error.h>
+
+namespace llvm {
+class TargetMachine;
+} // namespace llvm
+
+namespace reach {
+
+/// Calls a vendor's maths function on vectors of any length. Null if the target has no vector form of it.
+using VectorMaths = std::function<llvm::Value*(Builder&, llvm::StringRef Name, llvm::ArrayRef<llvm::Value*> Args)>;
+
+struct VectorOptions {
+  unsigned Width = 0;
+  bool IsPartial = false; ///< Some of the last lanes may have no item.
+  /// Instead of taking a slow path before it has written anything, the function may return false.
+  bool MayGiveUp = false;
+  VectorMaths Maths;
+};
+
+struct VectorFunction {
+  /// It has the item's parameters, of which the id is the first lane's; then the number of items as an i64, and an i1
+  /// that says whether whole stores should bypass the cache.
+  llvm::Function* Code = nullptr;
+  double Gain = 0; ///< An estimate of how many times faster it is.
+  bool MayStream = false;
+};
+
+/// Items that do not wait for each other can run in any order, so no analysis of aliasing is needed.
+class Vectorizer {
+public:
+  /// `Id` is the parameter that counts up from one item to the next. `Item` itself is not changed.
+  Vectorizer(llvm::Function& Item, unsigned Id, llvm::TargetMachine& Machine);
+  Vectorizer(const Vectorizer&) = delete;
+  Vectorizer& operator=(const Vectorizer&) = delete;
+  ~Vectorizer();
+
+  struct Obstacle {
+    const llvm::Instruction* At;
+    llvm::StringRef Why;
+  };
+  /// If there is one, `run` must not be called.
+  [[nodiscard]] std::optional<Obstacle> obstacle() const;
+  /// The item, with only scalars and with its loops in simple form.
+  [[nodiscard]] llvm::Function& prepared() const { return *Prepared; }
+  VectorFunction run(const VectorOptions& Options);
+
+private:
+  llvm::Function* Prepared;
+  unsigned Id;
+  llvm::TargetMachine& Machine;
+};
+
+} // namespace reach
