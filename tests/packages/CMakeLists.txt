@@ -1,1 +1,2 @@
-add_test(NAME packages COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run.py --build ${PROJECT_BINARY_DIR})
+reach_add_script_test(packages run.py)
+reach_add_script_test(manual manual.py)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Builds and runs a consumer outside the checkout from each way of getting Reach, and with the tools that users have."""
+"""Builds and runs a consumer outside the checkout, from each way of getting Reach and with users' tools."""
 
 import os
 import shlex
@@ -155,11 +155,6 @@ def check_ccache(build: Path, folder: Path) -> None:
     compile_for("sm_80", 0, "clang++-22", f"-fplugin={plugin}")
 
 
-def check_readme(_build: Path, _folder: Path) -> None:
-    if f"```cpp\n{(ROOT / 'examples/saxpy.cpp').read_text()}```" not in (ROOT / "README.md").read_text():
-        raise CheckError("the README's kernel is not examples/saxpy.cpp")
-
-
 CHECKS = {
     "fetch_content": check_fetch_content,  # The longest starts first.
     "moved_tree": check_moved_tree,
@@ -168,7 +163,6 @@ CHECKS = {
     "wrong_compiler": check_wrong_compiler,
     "clangd": check_clangd,
     "ccache": check_ccache,
-    "readme": check_readme,
 }
 
 
