@@ -72,6 +72,7 @@ struct Compilation {
 };
 
 class Plugin final : public clang::PluginASTAction {
+public:
   ActionType getActionType() override { return AddBeforeMainAction; }
 
   bool ParseArgs(const clang::CompilerInstance& Compiler, const std::vector<std::string>& Arguments) override {
@@ -112,6 +113,7 @@ class Plugin final : public clang::PluginASTAction {
     return State->Source.createConsumer();
   }
 
+private:
   EmbedOptions Options;
 };
 
