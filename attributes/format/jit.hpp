@@ -76,9 +76,11 @@ struct assumptions {
   std::vector<std::uint64_t> group;    ///< The group size, or empty.
   bool has_small_range = false;        ///< It has under 2^31 items, and the driver takes it in one launch.
 
+  bool is_forced = false; ///< Optimisations that pay only for large ranges are wanted for any.
+
   bool operator==(const assumptions&) const = default;
   static void fields(auto& self, auto& visit) {
-    visit(self.words, self.pointers, self.items, self.group, self.has_small_range);
+    visit(self.words, self.pointers, self.items, self.group, self.has_small_range, self.is_forced);
   }
 };
 

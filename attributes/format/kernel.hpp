@@ -108,9 +108,10 @@ struct image {
   std::uint32_t entry = no_symbol; ///< Host: the symbol of an abi::host_entry.
   std::uint64_t item_bytes = 0;    ///< Host: how much memory that entry needs for `items`.
   std::uint32_t merged_items = 1;  ///< How many neighbours in dimension 0 one of the driver's items runs.
+  std::uint32_t group_width = 0;   ///< The best size in dimension 0 of a group with several rows, if it knows one.
 
   static void fields(auto& self, auto& visit) {
-    visit(self.kind, self.target, self.code, self.entry, self.item_bytes, self.merged_items);
+    visit(self.kind, self.target, self.code, self.entry, self.item_bytes, self.merged_items, self.group_width);
   }
 };
 

@@ -72,7 +72,7 @@ void lowerBuiltins(Module& M, format::kernel& Kernel) {
   replaceByDimension(M, names::GlobalSize, 1, [&](Builder& B, unsigned D) { return loadGlobalSize(B, Header, D); });
   replaceByDimension(M, names::GlobalId, 0, [&](Builder& B, unsigned D) {
     Kernel.dimensions_read |= 1U << D;
-    return createGlobalId(B, Header, D);
+    return Id(names::GlobalId)(B, D);
   });
   replaceCalls(M, names::LaunchLocalBytes, [&](Builder& B, CallBase& Call) {
     return B.CreateZExt(loadInvariant(B, B.getInt32Ty(), Header, offsetof(abi::launch_header, launch_local_bytes)),
@@ -95,6 +95,16 @@ Value* createGlobalId(Builder& B, Value* Header, unsigned Dimension) {
   Value* First = B.CreateMul(Group, loadLocalSize(B, Header, Dimension), "", /*HasNUW=*/true, /*HasNSW=*/true);
   return B.CreateAdd(First, callByName(B, names::LocalId, B.getInt64Ty(), {B.getInt32(Dimension)}), "", /*HasNUW=*/true,
                      /*HasNSW=*/true);
+}
+
+void expandGlobalIds(Module& M, Value* Header) {
+  replaceCalls(M, names::GlobalId, [&](Builder& B, CallBase& Call) {
+    Value* Id = createGlobalId(B, Header, cast<ConstantInt>(Call.getArgOperand(0))->getZExtValue());
+    if (const std::optional<ConstantRange> Known = Call.getRange(); Known && Known->getActiveBits() < 32)
+      Id = B.CreateZExt(B.CreateTrunc(Id, B.getInt32Ty(), "", /*IsNUW=*/true, /*IsNSW=*/true), B.getInt64Ty(), "",
+                        /*IsNonNeg=*/true);
+    return Id;
+  });
 }
 
 Value* createLinearLocalId(Builder& B, Value* Header) {

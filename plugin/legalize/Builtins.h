@@ -10,4 +10,7 @@ llvm::Value* loadGlobalSize(Builder& B, llvm::Value* Header, unsigned Dimension)
 llvm::Value* createGlobalId(Builder& B, llvm::Value* Header, unsigned Dimension);
 llvm::Value* createLinearLocalId(Builder& B, llvm::Value* Header);
 
+/// Replaces each global id with createGlobalId.
+void expandGlobalIds(llvm::Module& M, llvm::Value* Header);
+
 } // namespace reach

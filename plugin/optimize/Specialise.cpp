@@ -15,12 +15,6 @@ using namespace llvm;
 namespace reach {
 namespace {
 
-void limit(Instruction& Value, uint64_t First, uint64_t End) {
-  const unsigned Bits = Value.getType()->getIntegerBitWidth();
-  Value.setMetadata(LLVMContext::MD_range,
-                    MDBuilder(Value.getContext()).createRange(APInt(Bits, First), APInt(Bits, End)));
-}
-
 void assumeGeometry(Function& Entry, const format::assumptions& Assumed) {
   constexpr uint64_t SmallRange = uint64_t{1} << 31U;
   SmallVector<format::known_word> Header;
@@ -32,19 +26,20 @@ void assumeGeometry(Function& Entry, const format::assumptions& Assumed) {
 
   const auto DimensionOf = [](CallBase* Call) { return cast<ConstantInt>(Call->getArgOperand(0))->getZExtValue(); };
   Module& M = *Entry.getParent();
-  for (const StringRef Name : {names::LocalId, names::GroupId}) {
+  for (const StringRef Name : {names::LocalId, names::GroupId, names::GlobalId}) {
     for (CallBase* Call : callsTo(M, Name)) {
       const uint64_t D = DimensionOf(Call);
       const uint64_t Items = !Assumed.items.empty()    ? Assumed.items[D]
                              : Assumed.has_small_range ? SmallRange
                                                        : INT64_MAX;
       const uint64_t Group = Assumed.group.empty() ? 0 : Assumed.group[D];
-      const uint64_t End =
-          Name == names::LocalId ? (Group != 0 ? Group : Items) : divideCeil(Items, std::max<uint64_t>(Group, 1));
+      const uint64_t End = Group == 0 || Name == names::GlobalId ? Items
+                           : Name == names::LocalId              ? Group
+                                                                 : divideCeil(Items, Group);
       if (End == 1)
         replace(*Call, ConstantInt::get(Call->getType(), 0));
       else
-        limit(*Call, 0, End);
+        Call->addRangeRetAttr(ConstantRange(APInt(64, 0), APInt(64, End)));
     }
   }
 }
@@ -68,13 +63,26 @@ void assumePointers(Function& Entry, const format::kernel& Kernel, ArrayRef<form
       Scopes.try_emplace(Known[Index].buffer, Metadata.createAnonymousAliasScope(Domain));
     }
   }
-  for (Instruction& I : instructions(Entry)) {
+  const auto BufferAt = [&](const Instruction& I) {
     SmallVector<const Value*> Objects;
     if (const Value* Address = getLoadStorePointerOperand(&I))
       getUnderlyingObjects(Address, Objects, nullptr, /*MaxLookup=*/0);
-    const unsigned Buffer = Objects.size() == 1 ? BufferOf.lookup(Objects.front()) : 0;
+    return Objects.size() == 1 ? BufferOf.lookup(Objects.front()) : 0;
+  };
+  // With 0 among them, any buffer may be.
+  SmallDenseSet<unsigned> Written;
+  for (const Instruction& I : instructions(Entry)) {
+    const bool IsOwn = isa<StoreInst>(I) && isa<AllocaInst, GlobalVariable>(getUnderlyingObject(I.getOperand(1), 0));
+    if (I.mayWriteToMemory() && !IsOwn && !isAssumeLikeIntrinsic(&I) &&
+        !calleeName(I).starts_with(names::BuiltinPrefix))
+      Written.insert(BufferAt(I));
+  }
+  for (Instruction& I : instructions(Entry)) {
+    const unsigned Buffer = BufferAt(I);
     if (Buffer == 0)
       continue;
+    if (!Written.contains(0) && !Written.contains(Buffer))
+      I.setMetadata(LLVMContext::MD_invariant_load, MDNode::get(Context, {}));
     SmallVector<llvm::Metadata*> Others;
     for (const auto& [Number, Scope] : Scopes) {
       if (Number != Buffer)
@@ -94,7 +102,8 @@ void specialise(Module& M, const format::kernel& Kernel, const format::assumptio
   foldArgumentWords(Entry, Assumed.words);
   assumeGeometry(Entry, Assumed);
   assumePointers(Entry, Kernel, Assumed.pointers);
-  runPasses(M, "ipsccp,thinlto-pre-link<O3>,globaldce");
+  runPasses(M, "ipsccp,thinlto-pre-link<O3>,function(loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa,early-cse,"
+               "instcombine<no-verify-fixpoint>,simplifycfg),globaldce");
 }
 
 } // namespace reach

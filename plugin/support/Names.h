@@ -7,7 +7,7 @@ namespace reach::names {
 
 using llvm::StringLiteral;
 
-// Builtins. Those from LocalId to HeapShard remain in portable IR, for each target to lower.
+// Builtins. Those from LocalId to GlobalId remain in portable IR, for each target to lower.
 constexpr StringLiteral BuiltinPrefix = "reach_builtin_";
 constexpr StringLiteral LocalId = "reach_builtin_local_id";
 constexpr StringLiteral GroupId = "reach_builtin_group_id";

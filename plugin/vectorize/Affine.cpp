@@ -228,6 +228,18 @@ private:
       return always(B.CreateFreeze(Operands[0].Base), Operands[0].Stride);
     if (const auto* Comparison = dyn_cast<ICmpInst>(&I))
       return compare(Comparison->getPredicate(), Operands[0], Operands[1]);
+    if (const auto* Call = dyn_cast<IntrinsicInst>(&I);
+        Call && is_contained({Intrinsic::usub_sat, Intrinsic::abs}, Call->getIntrinsicID())) {
+      // These are a clamp and a mirror at 0, and are expected to be idle too.
+      const bool IsMirror = Call->getIntrinsicID() == Intrinsic::abs;
+      const Affine Zero = always(like(&I, 0), like(&I, 0));
+      const Affine& Floor = IsMirror ? Zero : Operands[1];
+      const Result IsAbove = compare(IsMirror ? ICmpInst::ICMP_SGE : ICmpInst::ICMP_UGE, Operands[0], Floor);
+      if (!IsAbove)
+        return std::nullopt;
+      return Affine{B.CreateSub(Operands[0].Base, Floor.Base), B.CreateSub(Operands[0].Stride, Floor.Stride),
+                    State.both(IsAbove->Holds, IsAbove->Base)};
+    }
     if (const auto* Bound = dyn_cast<MinMaxIntrinsic>(&I))
       return select(compare(Operands[1].constantStride() == 0 ? CmpInst::getNonStrictPredicate(Bound->getPredicate())
                                                               : Bound->getPredicate(),

@@ -32,7 +32,9 @@ class FunctionWriter {
 public:
   FunctionWriter(Function& Item, Argument& Id, Instruction& Lane, Function& Into, const VectorOptions& Options,
                  TargetMachine& Machine)
-      : Item(Item), Into(Into), Shapes(Item, Id), State(Into, Shapes, Options, Machine.getTargetTransformInfo(Into)),
+      : Item(Item), Into(Into), Shapes(Item, Id),
+        State(Into, Shapes, Options,
+              Options.IsForThread ? TargetTransformInfo(Into.getDataLayout()) : Machine.getTargetTransformInfo(Into)),
         B(State.B), Lane(Lane), Library(Item.getParent()->getTargetTriple()), LibraryInfo(Library), Assumptions(Item),
         Evolution(Item, LibraryInfo, Assumptions, Shapes.Dominators, Shapes.Loops) {
     B.SetInsertPoint(State.createBlock());
@@ -52,7 +54,8 @@ public:
   VectorFunction run() {
     emitSubtree(&Item.getEntryBlock());
     B.CreateRet(B.getTrue());
-    return {&Into, ScalarCost / std::max(VectorCost, cost::VectorInstruction), MayStream};
+    return {&Into, ScalarCost / std::max(VectorCost, cost::VectorInstruction), MayStream, DenseAccesses,
+            ScatteredAccesses};
   }
 
 private:
@@ -143,7 +146,7 @@ private:
 
   // ---- Blocks ----
 
-  [[nodiscard]] bool mayGiveUp() const { return State.Options.MayGiveUp && !HasWritten; }
+  [[nodiscard]] bool mayGiveUp() const { return State.Options.MayGiveUp && !IsCommitted; }
 
   void giveUpUnless(Value* Condition) {
     BasicBlock* Next = State.createBlock();
@@ -161,7 +164,7 @@ private:
     const auto Enter = [&]() -> Value* {
       if (isMasked(Block))
         State.Mask = load(Block);
-      if (isMasked(Block) && mayGiveUp()) {
+      if (isMasked(Block) && mayGiveUp() && State.Options.IsForThread) {
         giveUpUnless(State.isFull());
         State.Mask = nullptr;
       }
@@ -192,7 +195,7 @@ private:
     const auto After = filter_to_vector(Children, [&](BasicBlock* Each) { return !Own.contains(Each); });
     for (BasicBlock* Child : After)
       forgetArrivals(Child);
-    HasWritten |= any_of(Own.blocks(), [](BasicBlock* Each) {
+    IsCommitted |= any_of(Own.blocks(), [](BasicBlock* Each) {
       return any_of(*Each, [](Instruction& I) { return I.mayWriteToMemory(); });
     });
     State.inScope([&] {
@@ -209,6 +212,7 @@ private:
       B.SetInsertPoint(End);
       return nullptr;
     });
+    IsCommitted = true; // Too much work would be lost.
     for (BasicBlock* Child : After)
       emitChild(Child);
   }
@@ -264,6 +268,8 @@ private:
     const bool IsByLane =
         Shapes.varies(&I) &&
         (isDoneByLane(I) || (isa<LoadInst, StoreInst>(I) && !isDense(State, I).value_or(!walksAlone(I))));
+    if (Shapes.varies(&I) && isa<LoadInst, StoreInst>(I))
+      ++(IsByLane ? ScatteredAccesses : DenseAccesses);
     ScalarCost += Weight * (IsSlow ? cost::ScalarMaths : cost::ScalarInstruction);
     VectorCost += Weight * (IsByLane ? cost::ByLane : cost::VectorInstruction);
   }
@@ -271,8 +277,8 @@ private:
   /// An output that is written once and not read has no use for the cache, if it is too large for it.
   Value* streams(StoreInst& Store) {
     const Value* Object = getUnderlyingObject(Store.getPointerOperand(), 0);
-    if (State.Options.IsPartial || Shapes.Loops.getLoopFor(Store.getParent()) || !isa<LoadInst>(Object) ||
-        Read.contains(Object))
+    if (State.Options.IsPartial || State.Options.IsForThread || Shapes.Loops.getLoopFor(Store.getParent()) ||
+        !isa<LoadInst>(Object) || Read.contains(Object))
       return nullptr;
     MayStream = true;
     return Into.getArg(Item.arg_size() + 1);
@@ -281,7 +287,7 @@ private:
   void emit(Instruction& I) {
     B.SetCurrentDebugLocation(I.getDebugLoc());
     count(I);
-    HasWritten |= I.mayWriteToMemory();
+    IsCommitted |= I.mayWriteToMemory();
     if (&I == &Lane) {
       State.setAffine(&I, {B.getInt64(0), B.getInt64(1), B.getTrue()});
     } else if (!Shapes.varies(&I)) {
@@ -316,8 +322,10 @@ private:
   DenseMap<const BasicBlock*, Divergence::Entry> Entries;
   DenseMap<const PHINode*, Affine> Counters; ///< With the rule of their first values.
   SmallPtrSet<const Value*, 8> Read;
-  bool HasWritten = false;
+  bool IsCommitted = false;
   bool MayStream = false;
+  unsigned DenseAccesses = 0;
+  unsigned ScatteredAccesses = 0;
   double ScalarCost = 0;
   double VectorCost = 0;
 };

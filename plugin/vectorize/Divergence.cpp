@@ -9,7 +9,8 @@ using namespace llvm;
 namespace reach {
 
 Divergence::Divergence(Function& F, Argument& Id) : Dominators(F), Loops(Dominators), PostDominators(F) {
-  for (BasicBlock* Block : drop_begin(ReversePostOrderTraversal<Function*>(&F))) {
+  const ReversePostOrderTraversal<Function*> Order(&F);
+  for (BasicBlock* Block : drop_begin(Order)) {
     BasicBlock* Parent = Dominators.getNode(Block)->getIDom()->getBlock();
     for (const Loop* Around = Loops.getLoopFor(Parent); Around && !Around->contains(Block);
          Around = Around->getParentLoop())

@@ -121,6 +121,16 @@ Value* Lanes::choose(Value* Condition, Emitter Then, Emitter Else, bool IsLikely
 }
 
 Value* Lanes::forEachLane(Type* Result, ArrayRef<Value*> Operands, function_ref<Value*(ArrayRef<Value*>)> Emit) {
+  if (Options.IsForThread && !Mask && !Result->isStructTy()) {
+    Value* All = Result->isVoidTy() ? nullptr : PoisonValue::get(widen(Result));
+    for (const unsigned Lane : seq(Options.Width)) {
+      Value* One = Emit(map_to_vector(Operands, [&](Value* Each) {
+        return Each->getType()->isVectorTy() ? B.CreateExtractElement(Each, Lane) : Each;
+      }));
+      All = All ? B.CreateInsertElement(All, One, Lane) : nullptr;
+    }
+    return All;
+  }
   // The bits of a mask have no addresses.
   const auto InMemory = [&](Type* T) { return T->isIntegerTy(1) ? B.getInt8Ty() : T; };
   const auto CreateArray = [&](Type* Element) { return createAlloca(Into, widen(InMemory(Element)), Align(64)); };

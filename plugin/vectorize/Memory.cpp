@@ -37,8 +37,10 @@ public:
     const auto Anywhere = [&] { return scattered(State.vector(Address)); };
     if (!Rule)
       return Anywhere();
-    const auto Strided = [&] { return scattered(State.expand(*Rule)); };
+    const auto Strided = [&] { return strided(); };
     const auto WithStride = [&]() -> Value* {
+      if (State.Options.IsForThread)
+        return strided();
       if (const std::optional<bool> Known = isDense())
         return *Known ? dense(*Rule->constantStride() / Size) : Strided();
       const auto Has = [&](int64_t Elements) { return B.CreateICmpEQ(Rule->Stride, B.getInt64(Elements * Size)); };
@@ -68,19 +70,18 @@ private:
     if (Stored ? Machine.isLegalMaskedScatter(Wide, Alignment) : Machine.isLegalMaskedGather(Wide, Alignment))
       return Stored ? B.CreateMaskedScatter(Stored, Addresses, Alignment, State.mask())
                     : B.CreateMaskedGather(Wide, Addresses, Alignment, State.mask());
-    if (!State.Mask && State.Options.MayGiveUp)
-      return unrolled([&](unsigned Lane) { return B.CreateExtractElement(Addresses, Lane); });
+
     return State.forEachLane(Old.getType(), {Addresses, Stored ? Stored : B.getFalse()},
                              [&](ArrayRef<Value*> Lane) { return one(Lane[0], Lane[1]); });
   }
 
-  Value* unrolled(function_ref<Value*(unsigned)> AddressOf) {
-    Value* All = Stored ? nullptr : PoisonValue::get(State.widen(Element));
-    for (const unsigned Lane : seq(State.Options.Width)) {
-      Value* Each = one(AddressOf(Lane), Stored ? B.CreateExtractElement(Stored, Lane) : nullptr);
-      All = Stored ? nullptr : B.CreateInsertElement(All, Each, Lane);
-    }
-    return All;
+  Value* strided() {
+    // A GPU's compiler merges these where they are aligned, and shares those that neighbours repeat.
+    if (!State.Options.IsForThread)
+      return scattered(State.expand(*Rule));
+    return State.forEachLane(Old.getType(),
+                             {State.expand({B.getInt64(0), Rule->Stride, nullptr}), Stored ? Stored : B.getFalse()},
+                             [&](ArrayRef<Value*> Lane) { return one(B.CreatePtrAdd(Rule->Base, Lane[0]), Lane[1]); });
   }
 
   Value* whole(Value* Start, Value* Contents) {
@@ -106,12 +107,8 @@ private:
     const unsigned Width = State.Options.Width;
     if (Stride == 0 && !Stored)
       return State.splat(one(Rule->Base, nullptr));
-    const auto Strided = [&] { return scattered(State.expand(*Rule)); };
     if (Stride == 0)
-      return Strided();
-    // A GPU's own compiler merges these, where they are aligned, and shares those that neighbours repeat.
-    if (!State.Mask && State.Options.MayGiveUp)
-      return unrolled([&](unsigned Lane) { return B.CreatePtrAdd(Rule->Base, B.getInt64(Lane * Stride * Size)); });
+      return strided();
 
     // Where each lane's element is in the block that is accessed, and the reverse.
     const unsigned Length = Width * std::abs(Stride);
@@ -135,7 +132,7 @@ private:
                                 : State.Machine.isLegalMaskedLoad(Block, Alignment, 0);
     const auto Masked = [&]() -> Value* {
       if (!CanMask)
-        return Strided();
+        return strided();
       return Collect(Stored ? B.CreateMaskedStore(Spread(Stored), Start, Alignment, Spread(State.mask()))
                             : B.CreateMaskedLoad(Block, Start, Alignment, Spread(State.mask())));
     };

@@ -91,7 +91,8 @@ Value* widenOperation(Lanes& State, Instruction& I) {
   if (auto* Call = dyn_cast<CallBase>(&I))
     return widenCall(State, *Call);
   // LLVM multiplies for a constant divisor, but only where the machine has the high half of a product.
-  if (I.isIntDivRem() && (!isa<Constant>(I.getOperand(1)) || I.getType()->isIntegerTy(64)) && !State.Options.MayGiveUp)
+  if (I.isIntDivRem() && (!isa<Constant>(I.getOperand(1)) || I.getType()->isIntegerTy(64)) &&
+      !State.Options.IsForThread)
     return divide(State, I);
 
   Instruction* Wide = I.clone();

@@ -19,6 +19,7 @@ struct VectorOptions {
   bool IsPartial = false; ///< Some of the last lanes may have no item.
   /// Instead of taking a slow path before it has written anything, the function may return false.
   bool MayGiveUp = false;
+  bool IsForThread = false; ///< The lanes are the scalars of one thread of a GPU, which has no masks.
   VectorMaths Maths;
 };
 
@@ -28,6 +29,8 @@ struct VectorFunction {
   llvm::Function* Code = nullptr;
   double Gain = 0; ///< An estimate of how many times faster it is.
   bool MayStream = false;
+  unsigned DenseAccesses = 0;
+  unsigned ScatteredAccesses = 0;
 };
 
 /// Items that do not wait for each other can run in any order, so no analysis of aliasing is needed.

@@ -54,8 +54,11 @@ size3 choose_group(const size3& items, const launch_needs& needs, std::uint64_t 
   std::uint64_t room = std::min(preferred_group_items, std::bit_floor(max_items));
   for (unsigned d = 0; d < abi::dimensions; ++d) {
     std::uint64_t limit = std::min(room, device.max_group_size[d]);
-    if (d == 0 && items[1] >= preferred_group_items / widest_subgroup)
-      limit = std::min(limit, widest_subgroup); // Neighbouring rows then share what they read.
+    // Neighbouring rows then share what they read.
+    const std::uint64_t width =
+        needs.merged_items.group_width != 0 ? needs.merged_items.group_width : widest_subgroup / 2;
+    if (d == 0 && items[1] > 1)
+      limit = std::min(limit, std::max(width, preferred_group_items / std::bit_ceil(items[1])));
     const bool may_overshoot = !needs.observes_groups && (needs.dimensions_read >> d & 1U) != 0;
     group[d] = may_overshoot ? std::bit_ceil(std::min(items[d], std::bit_floor(limit))) : best_divisor(items[d], limit);
     room /= group[d];
@@ -97,10 +100,10 @@ size3 plan_launch(const reach_grid& grid, const launch_needs& needs, const devic
     if (__builtin_mul_overflow(total, each, &total))
       fail("the range ", to_string(items), " is too large: the limit is ", INT64_MAX, " items");
   }
-  const size3 launched{divide_up(items[0], needs.merged_items), items[1], items[2]};
+  const size3 launched{divide_up(items[0], needs.merged_items.count), items[1], items[2]};
   if (device.is_host && !needs.observes_groups)
     group = choose_host_piece(items, static_cast<std::uint64_t>(total), device);
-  else if (!is_given || needs.merged_items != 1)
+  else if (!is_given || needs.merged_items.count != 1)
     group = choose_group(launched, needs, max_items, device);
 
   size3 groups{};

@@ -7,12 +7,18 @@
 
 namespace reach::core {
 
+/// As in format::image.
+struct merging {
+  std::uint32_t count = 1;
+  std::uint32_t group_width = 0;
+};
+
 struct launch_needs {
   bool observes_groups = true;
   std::uint8_t dimensions_read = 0;
   std::uint32_t max_group_items = abi::max_group_items;
   std::uint64_t static_local_bytes = 0;
-  std::uint32_t merged_items = 1; ///< As in format::image.
+  merging merged_items{};
 };
 
 /// Fills in the header's sizes. Returns the number of groups in each dimension, which is 0 for an empty range.

@@ -30,6 +30,8 @@ constexpr std::size_t max_automatic_variants = 8;
 constexpr std::size_t max_requested_variants = 256;
 constexpr std::int64_t hot_nanoseconds = 20'000'000;
 constexpr std::uint64_t widest_access = 64;
+/// The ids of a last group of merged items, which may go past the range, still fit in 31 bits.
+constexpr std::uint64_t largest_small_range = INT32_MAX - (16 * abi::max_group_items);
 
 enum class policy : std::uint8_t { off, background, now };
 
@@ -70,7 +72,7 @@ bool serves(const std::vector<std::uint64_t>& assumed, const std::vector<std::ui
 
 } // namespace
 
-specializer::choice::choice(program* chosen, std::uint32_t merged, std::atomic<std::int64_t>* heat)
+specializer::choice::choice(program* chosen, merging merged, std::atomic<std::int64_t>* heat)
     : variant(chosen), merged_items(merged), heat_(heat) {
   if (heat_ != nullptr)
     start_ = std::chrono::steady_clock::now();
@@ -108,8 +110,7 @@ void specializer::read_facts(const reach_grid& grid, const abi::launch_header& h
   for (const std::uint32_t size : header.local_size)
     current_.push_back(description.observes_groups ? size : unknown);
   const bool is_whole = std::ranges::equal(groups, device_.properties().max_groups, std::less_equal());
-  current_.push_back(is_whole && grid.items[0] * grid.items[1] * grid.items[2] <= INT32_MAX - abi::max_group_items ? 1
-                                                                                                                   : 0);
+  current_.push_back(is_whole && grid.items[0] * grid.items[1] * grid.items[2] <= largest_small_range ? 1 : 0);
 
   current_.push_back(grid.specialized);
   if (grid.specialized != 0) {
@@ -142,6 +143,7 @@ format::assumptions specializer::assumptions_of(const facts& assumed) const {
   result.items = take_sizes();
   result.group = take_sizes();
   result.has_small_range = take_or(0) != 0;
+  result.is_forced = configured_policy() == policy::now;
   take_words(requested_words(description.signature, *next++));
   return result;
 }
@@ -181,9 +183,9 @@ void specializer::build(variant& into, format::assumptions assumed) noexcept {
     into.code = source_.recompile(device_, {.assumed = std::move(assumed)}, "");
     program* loaded = into.code->load(device_)->general.get();
     // It can need more registers than the group size leaves.
-    const bool fits = group.empty() ? loaded->max_group_items() >= source_.load(device_)->general->max_group_items() ||
-                                          into.code->description().images.front().merged_items != 1
-                                    : group[0] * group[1] * group[2] <= loaded->max_group_items();
+    const bool fits = !source_.description().observes_groups ||
+                      (group.empty() ? loaded->max_group_items() >= source_.load(device_)->general->max_group_items()
+                                     : group[0] * group[1] * group[2] <= loaded->max_group_items());
     into.loaded.store(fits ? loaded : nullptr, std::memory_order_release);
   } catch (const std::exception& problem) {
     const trace::activity note("jit", concat(source_.name(), " stays general: ", problem.what()));
@@ -202,7 +204,10 @@ specializer::choice specializer::choose(const reach_grid& grid, const abi::launc
   read_facts(grid, header, groups, arguments);
   const auto use = [](const variant& chosen) -> choice {
     program* loaded = chosen.loaded.load(std::memory_order_acquire);
-    return {loaded, loaded != nullptr ? chosen.code->description().images.front().merged_items : 1};
+    if (loaded == nullptr)
+      return {};
+    const format::image& image = chosen.code->description().images.front();
+    return {loaded, {image.merged_items, image.group_width}};
   };
   if (const auto known =
           std::ranges::find_if(variants_, [&](const variant& each) { return serves(each.assumed, current_); });
@@ -216,7 +221,7 @@ specializer::choice specializer::choose(const reach_grid& grid, const abi::launc
   if (grid.specialized != 0 ? requested_variants_ == max_requested_variants : automatic == max_automatic_variants)
     return {};
   if (!is_waited_for && !is_hot(items))
-    return {nullptr, 1, device_.properties().is_host ? &heat_ : nullptr};
+    return {nullptr, {}, device_.properties().is_host ? &heat_ : nullptr};
 
   // Launches that keep changing get ever more general variants.
   if (automatic >= max_exact_variants || grid.specialized != 0) {

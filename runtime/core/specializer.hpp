@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/device.hpp"
+#include "core/geometry.hpp"
 #include "format/jit.hpp"
 
 #include <atomic>
@@ -25,9 +26,9 @@ public:
   class choice {
   public:
     program* variant = nullptr; ///< Null for the general image.
-    std::uint32_t merged_items = 1;
+    merging merged_items;
 
-    choice(program* chosen = nullptr, std::uint32_t merged = 1, std::atomic<std::int64_t>* heat = nullptr);
+    choice(program* chosen = nullptr, merging merged = {}, std::atomic<std::int64_t>* heat = nullptr);
     choice(const choice&) = delete;
     choice& operator=(const choice&) = delete;
     ~choice();

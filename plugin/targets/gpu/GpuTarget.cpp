@@ -4,6 +4,7 @@
 #include "legalize/Builtins.h"
 #include "legalize/Legalize.h"
 #include "legalize/LocalMemory.h"
+#include "optimize/MergeItems.h"
 #include "support/Names.h"
 #include "support/Passes.h"
 #include "targets/gpu/Lowering.h"
@@ -86,7 +87,7 @@ void GpuTarget::lowerSubgroupLayout(Module& M, Value* Header, unsigned Size) {
   replaceCalls(M, names::SubgroupId, [&](Builder& B, CallBase&) { return B.CreateUDiv(Item(B), B.getInt32(Size)); });
 }
 
-void GpuTarget::lowerIds(Module& M, Value* Header) {
+void GpuTarget::lowerIds(Module& M, Value* Header, bool IsOneLaunch) {
   const auto DimensionOf = [](CallBase& Call) { return cast<ConstantInt>(Call.getArgOperand(0))->getZExtValue(); };
   replaceCalls(M, names::HeapShard, [&](Builder& B, CallBase& Call) {
     Value* Mixed = B.getInt64(0);
@@ -98,8 +99,8 @@ void GpuTarget::lowerIds(Module& M, Value* Header) {
                [&](Builder& B, CallBase& Call) { return B.CreateZExt(localId(B, DimensionOf(Call)), B.getInt64Ty()); });
   replaceCalls(M, names::GroupId, [&](Builder& B, CallBase& Call) {
     const uint64_t Offset = offsetof(abi::launch_header, first_group) + (DimensionOf(Call) * sizeof(uint64_t));
-    return B.CreateAdd(loadInvariant(B, B.getInt64Ty(), Header, Offset),
-                       B.CreateZExt(groupIndex(B, DimensionOf(Call)), B.getInt64Ty()), "",
+    Value* First = IsOneLaunch ? static_cast<Value*>(B.getInt64(0)) : loadInvariant(B, B.getInt64Ty(), Header, Offset);
+    return B.CreateAdd(First, B.CreateZExt(groupIndex(B, DimensionOf(Call)), B.getInt64Ty()), "",
                        /*HasNUW=*/true, /*HasNSW=*/true);
   });
 }
@@ -184,10 +185,13 @@ Error GpuTarget::linkVendorMaths(Module& M, Library Vendor, StringRef Remedy,
 
 void GpuTarget::finish(Module& M) { runPasses(M, "function(infer-address-spaces),default<O3>", &machine()); }
 
-Error GpuTarget::lower(Module& M, const format::kernel& Kernel, const format::assumptions& /*Assumed*/,
-                       format::image& /*Image*/) {
+Error GpuTarget::lower(Module& M, const format::kernel& Kernel, const format::assumptions& Assumed,
+                       format::image& Image) {
   replaceCalls(M, names::CurrentTarget,
                [&](Builder& B, CallBase&) { return B.getInt32(static_cast<uint32_t>(kind())); });
+  if (mergesItems())
+    mergeItems(M, Kernel, Assumed, machine(), Image);
+  expandGlobalIds(M, entryOf(M).getArg(0));
   prepare(M);
   if (softenFloats(M, !hasHalves())) {
     expandOperations(M);
@@ -198,13 +202,16 @@ Error GpuTarget::lower(Module& M, const format::kernel& Kernel, const format::as
 
   Value* Header = wrapEntry(M, Kernel);
   lowerGroupOperations(entryOf(M), Header);
-  lowerIds(M, Header);
+  lowerIds(M, Header, Assumed.has_small_range);
   scopeAtomics(M, DeviceScope);
   assignAddressSpaces(M);
   M.setTargetTriple(machine().getTargetTriple());
   M.setDataLayout(machine().createDataLayout());
   if (Error Failure = linkMaths(M))
     return Failure;
+  // Once maths is inlined, each item's load sinks into a branch of its own.
+  if (Image.merged_items != 1)
+    runPasses(M, "function(infer-address-spaces,load-store-vectorizer)", &machine());
   finish(M);
   return Error::success();
 }

@@ -28,6 +28,8 @@ protected:
   /// Comes first, while the module is still portable IR.
   virtual void prepare(llvm::Module& /*M*/) {}
 
+  /// Whether a thread may run several items.
+  [[nodiscard]] virtual bool mergesItems() const { return true; }
   /// Whether it computes with 16-bit floats.
   [[nodiscard]] virtual bool hasHalves() const { return true; }
 
@@ -62,7 +64,7 @@ protected:
 
 private:
   llvm::Value* wrapEntry(llvm::Module& M, const format::kernel& Kernel);
-  void lowerIds(llvm::Module& M, llvm::Value* Header);
+  void lowerIds(llvm::Module& M, llvm::Value* Header, bool IsOneLaunch);
   void assignAddressSpaces(llvm::Module& M);
 
   AddressSpaces Spaces;

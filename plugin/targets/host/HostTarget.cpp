@@ -85,11 +85,15 @@ public:
   HostTarget(StringRef Level, VectorUnit Unit)
       : Target(format::image_kind::host, Level, HostTriple, Level, ""), Unit(Unit) {}
 
-  Error lower(Module& M, const format::kernel& /*Kernel*/, const format::assumptions& Assumed,
+  Error lower(Module& M, const format::kernel& Kernel, const format::assumptions& Assumed,
               format::image& Image) override {
     const LocalLayout Locals = layOutLocalMemory(M);
     for (Function* F : definitions(M))
       useWholeCpu(*F);
+    expandGlobalIds(M, entryOf(M).getArg(HeaderParameter));
+    // A group that no item can see is a piece of the range, of any size.
+    if (Function* LocalId = M.getFunction(names::LocalId); LocalId && !Kernel.observes_groups)
+      LocalId->removeRetAttr(Attribute::Range);
     lowerSingleItemBuiltins(M);
     runPasses(M, "function(instcombine<no-verify-fixpoint>,simplifycfg)", &machine());
 

@@ -3,10 +3,13 @@
 #include "legalize/Builtins.h"
 #include "legalize/Legalize.h"
 #include "support/Passes.h"
+#include "vectorize/Divergence.h"
 #include "vectorize/Vectorize.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
@@ -16,7 +19,8 @@ namespace {
 
 /// A range with this many items writes more than a last-level cache keeps.
 constexpr uint64_t StreamingItems = uint64_t{1} << 23U;
-constexpr size_t MaxInterleavedInstructions = 400;
+constexpr size_t LongChainInstructions = 100;
+constexpr size_t MaxInterleavedInstructions = 600;
 
 /// A loop or a call is a chain of dependent operations, so several vectors must be in flight to fill the machine.
 unsigned chooseWidth(Function& Item, VectorUnit Unit) {
@@ -30,11 +34,44 @@ unsigned chooseWidth(Function& Item, VectorUnit Unit) {
   // A wider vector crosses the end of a row more often.
   if (any_of(instructions(Item), [](Instruction& I) { return I.isIntDivRem(); }))
     return Native;
+  if (Item.getInstructionCount() > LongChainInstructions)
+    return Native * Several;
   unsigned Narrowest = 32;
   for (StoreInst* Store : collect<StoreInst>(Item))
     Narrowest =
         std::min<unsigned>(Narrowest, Item.getDataLayout().getTypeAllocSizeInBits(Store->getValueOperand()->getType()));
   return Unit.Bits / Narrowest;
+}
+
+/// Where all that an item does of its own is inside `if (id < n)` or `if (id == 0)`, how many items need to run. It is
+/// at least 1, since every item also notes where the group goes next. Null for any other item.
+Value* workingItems(Builder& B, CallInst& Call, Argument& Id) {
+  using namespace PatternMatch;
+  Function& Item = *Id.getParent();
+  CmpPredicate Relation;
+  Value* Limit = nullptr;
+  BasicBlock* Working = nullptr;
+  BasicBlock* Idle = nullptr;
+  if (!match(Item.front().getTerminator(),
+             m_Br(m_c_ICmp(Relation, m_TruncOrSelf(m_Specific(&Id)), m_Value(Limit)), Working, Idle)) ||
+      !isa<Argument, ConstantInt>(Limit) || Limit == &Id || Limit->getType()->getIntegerBitWidth() < 32)
+    return nullptr;
+  if (ICmpInst::isGE(Relation) || Relation == ICmpInst::ICMP_NE) {
+    Relation = ICmpInst::getInversePredicate(Relation);
+    std::swap(Working, Idle);
+  }
+  const Divergence Shapes(Item, Id);
+  const auto IsShared = [&](const Instruction& I) { return !Shapes.varies(&I) || !I.mayHaveSideEffects(); };
+  if (!(ICmpInst::isLT(Relation) || (Relation == ICmpInst::ICMP_EQ && match(Limit, m_Zero()))) ||
+      !isa<ReturnInst>(Idle->getTerminator()) || collect<ReturnInst>(Item).size() != 1 ||
+      !all_of(Item.front(), IsShared) || !all_of(*Idle, IsShared))
+    return nullptr;
+  if (const auto* Parameter = dyn_cast<Argument>(Limit))
+    Limit = Call.getArgOperand(Parameter->getArgNo());
+  const bool IsSigned = ICmpInst::isSigned(Relation);
+  Limit = B.CreateBinaryIntrinsic(IsSigned ? Intrinsic::smax : Intrinsic::umax,
+                                  B.CreateIntCast(Limit, B.getInt64Ty(), IsSigned), B.getInt64(1));
+  return B.CreateBinaryIntrinsic(Intrinsic::umin, Limit, B.getInt64(INT32_MAX));
 }
 
 class RowWriter {
@@ -67,7 +104,7 @@ public:
     const unsigned Native = Unit.Bits / 32;
     // The rows of a group that waits at barriers are short.
     const unsigned Width = HasBarriers ? Native : chooseWidth(Lanes.prepared(), Unit);
-    const VectorFunction Whole = Lanes.run({.Width = Width, .Maths = Maths});
+    const VectorFunction Whole = Lanes.run({.Width = Width, .MayGiveUp = true, .Maths = Maths});
     if (Whole.Gain < 1) {
       Whole.Code->eraseFromParent();
       return Missed(Item.front().back(), "neighbouring items use memory that is far apart, so scalar code is faster");
@@ -77,21 +114,38 @@ public:
     BasicBlock* Before = Row.Id->getIncomingBlock(0);
     Builder B(Before->getTerminator());
     Value* Streams = Whole.MayStream && !HasBarriers ? streams(Item) : B.getFalse();
-    Value* Covered = B.CreateAnd(Row.Length, ~uint64_t{Width - 1});
-    const auto Call = [&](const VectorFunction& Callee, unsigned Step) {
-      return [&, Step](Builder& In, Value* First) {
-        In.SetCurrentDebugLocation(Row.Call->getDebugLoc());
-        SmallVector<Value*> Args(Row.Call->args());
-        Args[Id->getOperandNo()] = First;
-        Args.append(
-            {In.CreateBinaryIntrinsic(Intrinsic::umin, In.CreateSub(Row.Length, First), In.getInt64(Step)), Streams});
-        In.CreateCall(Callee.Code, Args);
-      };
-    };
+    Value* Length = Row.Length;
+    if (Value* Working = workingItems(B, *Row.Call, *Item.getArg(Id->getOperandNo())))
+      Length = B.CreateBinaryIntrinsic(Intrinsic::umin, Length,
+                                       B.CreateAnd(B.CreateAdd(Working, B.getInt64(Width - 1)), ~uint64_t{Width - 1}));
     Before->getTerminator()->eraseFromParent();
     B.SetInsertPoint(Before);
-    createLoop(B, B.getInt64(0), Covered, Width, Call(Whole, Width));
-    createLoop(B, Covered, Row.Length, Native, Call(Rest, Native));
+    B.SetCurrentDebugLocation(Row.Call->getDebugLoc());
+    const auto Call = [&](const VectorFunction& Callee, Value* First, Value* Count) {
+      SmallVector<Value*> Args(Row.Call->args());
+      Args[Id->getOperandNo()] = First;
+      Args.append({Count, Streams});
+      return B.CreateCall(Callee.Code, Args);
+    };
+    // What is too short for a whole vector, or not simple enough, goes to the general code.
+    createLoop(B, B.getInt64(0), Length, Width, [&](Value* First) {
+      BasicBlock* Fast = createBlock();
+      BasicBlock* General = createBlock();
+      BasicBlock* Done = createBlock();
+      MDNode* Likely = MDBuilder(B.getContext()).createLikelyBranchWeights();
+      Value* End = B.CreateNUWAdd(First, B.getInt64(Width));
+      Value* IsWhole = B.CreateICmpULE(End, Length);
+      if (const auto* Known = dyn_cast<ConstantInt>(Row.Length); Known && Known->getZExtValue() % Width == 0)
+        IsWhole = B.getTrue();
+      B.CreateCondBr(IsWhole, Fast, General, Likely);
+      B.SetInsertPoint(Fast);
+      B.CreateCondBr(Call(Whole, First, B.getInt64(Width)), Done, General, Likely);
+      B.SetInsertPoint(General);
+      End = B.CreateBinaryIntrinsic(Intrinsic::umin, End, Length);
+      createLoop(B, First, End, Native, [&](Value* Part) { Call(Rest, Part, B.CreateSub(End, Part)); });
+      B.CreateBr(Done);
+      B.SetInsertPoint(Done);
+    });
     B.CreateBr(Row.After);
     EliminateUnreachableBlocks(Entry);
     Item.eraseFromParent();
@@ -99,17 +153,20 @@ public:
   }
 
 private:
-  void createLoop(Builder& B, Value* Start, Value* End, unsigned Step, function_ref<void(Builder&, Value*)> Body) {
+  BasicBlock* createBlock() { return BasicBlock::Create(Entry.getContext(), "", &Entry); }
+
+  /// It runs at least once.
+  void createLoop(Builder& B, Value* Start, Value* End, unsigned Step, function_ref<void(Value*)> Body) {
     BasicBlock* Before = B.GetInsertBlock();
-    auto* Top = BasicBlock::Create(B.getContext(), "", &Entry);
-    auto* After = BasicBlock::Create(B.getContext(), "", &Entry);
-    B.CreateCondBr(B.CreateICmpULT(Start, End), Top, After);
+    BasicBlock* Top = createBlock();
+    B.CreateBr(Top);
     B.SetInsertPoint(Top);
     PHINode* First = B.CreatePHI(B.getInt64Ty(), 2);
-    Body(B, First);
+    Body(First);
     Value* Next = B.CreateAdd(First, B.getInt64(Step), "", /*HasNUW=*/true, /*HasNSW=*/true);
     First->addIncoming(Start, Before);
-    First->addIncoming(Next, Top);
+    First->addIncoming(Next, B.GetInsertBlock());
+    BasicBlock* After = createBlock();
     B.CreateCondBr(B.CreateICmpULT(Next, End), Top, After);
     B.SetInsertPoint(After);
   }

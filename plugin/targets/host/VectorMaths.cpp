@@ -9,10 +9,10 @@ using namespace llvm;
 namespace reach {
 namespace {
 
-/// People round the results of some functions to whole numbers, and count on exact ones, such as pow(10, 2) and
-/// log2(8). libmvec does not promise them, so those keep the scalar library's.
+/// People count on results that are whole numbers being exact. libmvec's pow, exp2 and log2 give them, but cbrt(27),
+/// log10f(1000) and exp10f(3) need the scalar library.
 bool isInVectorLibrary(StringRef Name, bool IsFloat) {
-  return !is_contained({"tgamma", "lgamma", "fmod", "remainder", "cbrt", "exp10", "log10", "hypot"},
+  return !is_contained({"tgamma", "lgamma", "fmod", "remainder", "cbrt", "exp10", "log10"},
                        Name.drop_back(IsFloat ? 1 : 0));
 }
 

@@ -96,6 +96,8 @@ private:
     keepReturnedItemsAtBarriers(entryOf(M));
   }
 
+  /// The driver's own compiler makes lanes of items, and does worse with merged ones.
+  [[nodiscard]] bool mergesItems() const override { return false; }
   [[nodiscard]] bool hasHalves() const override { return false; }
 
   /// The second parameter is the launch-sized local memory.

@@ -1,0 +1,15 @@
+find_package(OpenCL REQUIRED)
+find_package(CUDAToolkit QUIET)
+
+function(reach_add_jit_benchmark name)
+  add_executable(${name} jit.cpp ${ARGN})
+  target_link_libraries(${name} PRIVATE reach_benchmark_support reach)
+  add_dependencies(${name} reach_prelude)
+endfunction()
+
+reach_add_jit_benchmark(host_jit intel_peer.cpp)
+target_link_libraries(host_jit PRIVATE OpenCL::OpenCL)
+if(CUDAToolkit_FOUND)
+  reach_add_jit_benchmark(gpu_jit nvrtc_peer.cpp)
+  target_link_libraries(gpu_jit PRIVATE CUDA::cuda_driver CUDA::nvrtc)
+endif()
