@@ -3,6 +3,7 @@
 #pragma once
 
 #include <reach/builtins.h>
+#include <reach/device/operations.hpp>
 
 #include <bit>
 #include <cstdint>
@@ -32,8 +33,8 @@ T subgroup_shuffle(T value, unsigned lane) noexcept {
 }
 
 /// Combines the values of the lanes that take part, in lane order, with an associative operation. Each gets the result.
-template <class T, class Operation>
-T subgroup_reduce(T value, Operation combine) {
+template <class T, class Operation = sum_of>
+T subgroup_reduce(T value, Operation combine = {}) {
   std::uint64_t lanes = subgroup_ballot(true);
   const unsigned size = subgroup_size();
   if (static_cast<unsigned>(std::popcount(lanes)) == size && std::has_single_bit(size)) {
@@ -50,10 +51,55 @@ T subgroup_reduce(T value, Operation combine) {
   return result;
 }
 
-/// The sum.
+/// The value of the first lane that takes part.
 template <class T>
-T subgroup_reduce(T value) {
-  return subgroup_reduce(value, [](const T& left, const T& right) { return static_cast<T>(left + right); });
+T subgroup_broadcast(T value) {
+  return subgroup_shuffle(value, static_cast<unsigned>(std::countr_zero(subgroup_ballot(true))));
+}
+
+namespace detail {
+
+/// For a sub-group whose first `lanes` lanes take part.
+template <class T, class Operation>
+T scan_first_lanes(T value, unsigned lanes, const Operation& combine) {
+  const unsigned lane = subgroup_lane();
+  for (unsigned step = 1; step < lanes; step *= 2) {
+    const T earlier = subgroup_shuffle(value, lane >= step ? lane - step : lane);
+    if (lane >= step)
+      value = combine(earlier, value);
+  }
+  return value;
+}
+
+/// The nearest lower lane of `lanes`, or this one if there is none.
+inline unsigned previous_lane(std::uint64_t lanes) noexcept {
+  const std::uint64_t lower = lanes & ((std::uint64_t{1} << subgroup_lane()) - 1);
+  return lower == 0 ? subgroup_lane() : 63 - static_cast<unsigned>(std::countl_zero(lower));
+}
+
+} // namespace detail
+
+/// Combines the values of the lanes up to and including this one.
+template <class T, class Operation = sum_of>
+T subgroup_inclusive_scan(T value, Operation combine = {}) {
+  std::uint64_t lanes = subgroup_ballot(true);
+  if ((lanes & (lanes + 1)) == 0)
+    return detail::scan_first_lanes(value, static_cast<unsigned>(std::popcount(lanes)), combine);
+  T result = subgroup_broadcast(value);
+  while ((lanes &= lanes - 1) != 0) {
+    const auto next = static_cast<unsigned>(std::countr_zero(lanes));
+    if (const T other = subgroup_shuffle(value, next); next <= subgroup_lane())
+      result = combine(result, other);
+  }
+  return result;
+}
+
+/// Combines `initial` and the values of the lanes before this one.
+template <class T, class Operation = sum_of>
+T subgroup_exclusive_scan(T value, std::type_identity_t<T> initial = {}, Operation combine = {}) {
+  const unsigned previous = detail::previous_lane(subgroup_ballot(true));
+  const T before = subgroup_shuffle(subgroup_inclusive_scan(value, combine), previous);
+  return previous == subgroup_lane() ? initial : static_cast<T>(combine(initial, before));
 }
 
 } // namespace reach

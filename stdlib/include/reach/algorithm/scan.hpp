@@ -1,0 +1,227 @@
+// Scans. A first pass finds each tile's total and a second scans the tiles, which groups the operands the same way on
+// every run. Small integers, for which grouping cannot matter, take one pass on NVIDIA GPUs.
+#pragma once
+
+#include <reach/algorithm/reduce.hpp>
+#include <reach/device/group.hpp>
+
+#include <atomic>
+
+namespace reach::inline REACH_BUILD {
+namespace algorithm {
+
+template <class T>
+struct maybe {
+  T value{};
+  bool is_set = false;
+
+  [[nodiscard]] T before(const T& later, const auto& combine) const { return is_set ? combine(value, later) : later; }
+};
+
+template <class T>
+concept fits_status_word = std::integral<T> && sizeof(T) <= 4;
+
+/// Publishes a tile's total and returns the combination of all earlier tiles'. One full sub-group calls it. Each word
+/// holds a state and a value, so no fence is needed.
+template <class T, class Combine>
+maybe<T> look_back(std::uint64_t* words, std::size_t tile, const T& total, const Combine& combine) { // NOLINT(readability-non-const-parameter)
+  constexpr std::uint64_t own_total = 1ULL << 32U;
+  constexpr std::uint64_t running_total = 2ULL << 32U;
+  const unsigned lane = subgroup_lane();
+  const auto publish = [&](std::uint64_t state, T value) {
+    if (lane == 0)
+      std::atomic_ref(words[tile]).store(state | static_cast<std::uint32_t>(value), std::memory_order_relaxed);
+  };
+  maybe<T> earlier;
+  if (tile != 0)
+    publish(own_total, total);
+  for (std::size_t end = tile; end != 0; end -= subgroup_size()) {
+    const std::atomic_ref watched(words[end > lane ? end - 1 - lane : 0]);
+    std::uint64_t word = 0;
+    do {
+      word = watched.load(std::memory_order_relaxed);
+    } while (subgroup_ballot(word == 0) != 0);
+    const std::uint64_t complete = subgroup_ballot(word >= running_total);
+    const T through_lane = reach::detail::scan_first_lanes(static_cast<T>(static_cast<std::uint32_t>(word)), subgroup_size(),
+                                                           [&](T later, T sooner) { return combine(sooner, later); });
+    const T found = subgroup_shuffle(through_lane, complete != 0 ? static_cast<unsigned>(std::countr_zero(complete)) : subgroup_size() - 1);
+    earlier = {earlier.is_set ? combine(found, earlier.value) : found, true};
+    if (complete != 0)
+      break;
+  }
+  publish(running_total, earlier.before(total, combine));
+  return earlier;
+}
+
+template <class Job, class Combine>
+struct scan_pass {
+  using T = Combine::type;
+  static constexpr unsigned width = count_in<T>(16, 4);
+  static constexpr unsigned rounds = count_in<T[width]>(128, 8);
+  static constexpr std::size_t group_tile = std::size_t{group_items} * rounds * width;
+  static constexpr std::size_t host_tile = 65536;
+
+  Job job;
+  Combine combine;
+  geometry<1, Job::channels> line;
+  maybe<T> initial; ///< Set in an exclusive scan, and only there.
+  bool finds_totals = false;
+  T* totals = nullptr; ///< Each tile's own after the first pass, and running ones in the second.
+  std::uint64_t* status_words = nullptr;
+
+  [[nodiscard]] auto place(std::size_t nth) const { return line.origin + (line.strides[0] * nth); }
+  [[nodiscard]] auto read(std::size_t first, auto mode) const {
+    return fetch(job.from, Job::read(place(first)), Job::read(line.strides[0]), mode);
+  }
+  void write(std::size_t first, auto mode, auto& values) const {
+    store(job.to, Job::written(place(first)), Job::written(line.strides[0]), mode, values);
+  }
+
+  [[nodiscard]] maybe<T> with_initial(const maybe<T>& earlier) const {
+    return earlier.is_set ? maybe<T>{initial.before(earlier.value, combine), true} : initial;
+  }
+  [[nodiscard]] maybe<T> before_tile(std::size_t tile) const {
+    return tile == 0 ? initial : with_initial({totals[tile - 1], true});
+  }
+
+  void on_host(std::size_t tile) const {
+    constexpr unsigned length = host_run<T>;
+    const std::size_t end = std::min((tile + 1) * host_tile, line.sizes[0]);
+    maybe<T> carry = finds_totals ? maybe<T>() : before_tile(tile);
+    for (std::size_t first = tile * host_tile; first < end; first += length) {
+      const row<length> mode{static_cast<unsigned>(std::min<std::size_t>(length, end - first))};
+      auto block = read(first, mode);
+      if (finds_totals) {
+        carry = {carry.before(fold(combine, block, mode), combine), true};
+        continue;
+      }
+      value_block<T, length + 1> running; // Shifted by one, which makes it the exclusive scan.
+      running(0) = carry.value;
+      T total = running(1) = carry.before(static_cast<T>(block(std::size_t{0})), combine);
+      for (std::size_t i = 1; i < mode.count; ++i)
+        running(i + 1) = total = combine(total, static_cast<T>(block(i)));
+      carry = {total, true};
+      const auto result = [from = running.values + (initial.is_set ? 0 : 1)](std::size_t i) { return from[i]; };
+      write(first, mode, result);
+    }
+    if (finds_totals)
+      totals[tile] = carry.value;
+  }
+
+  /// Each sub-group has a stretch of the tile, and in each round its lanes have neighbouring runs. What lies past the
+  /// end repeats the last element, which can change only results that nobody keeps.
+  void in_group(std::size_t tile) const {
+    const unsigned size = subgroup_size();
+    const unsigned lane = subgroup_lane();
+    const std::size_t own = (tile * group_tile) + (((subgroup_id() * size * rounds) + lane) * width);
+    const auto first_of = [&](unsigned round) { return own + (round * size * width); };
+    const auto mode_at = [&](std::size_t first) {
+      return lanes<width>{static_cast<unsigned>(std::min<std::size_t>(width, line.sizes[0] - first))};
+    };
+    value_block<T, width> values[rounds];
+    strip<rounds>::for_all([&](unsigned round) {
+      const std::size_t first = std::min(first_of(round), line.sizes[0] - 1);
+      auto block = read(first, mode_at(first));
+      strip<width>::for_all([&](unsigned i) { values[round](i) = static_cast<T>(block(i)); });
+    });
+    const auto prepend = [&](const maybe<T>& earlier, unsigned round) {
+      strip<width>::for_all([&](unsigned i) { values[round](i) = earlier.before(values[round](i), combine); });
+    };
+    maybe<T> carry;
+    strip<rounds>::for_all([&](unsigned round) {
+      auto& run = values[round];
+      strip<width - 1>::for_all([&](unsigned i) { run(i + 1) = combine(run(i), run(i + 1)); });
+      const T through_lane = carry.before(reach::detail::scan_first_lanes(run(width - 1), size, combine), combine);
+      const T previous = subgroup_shuffle(through_lane, (lane + size - 1) % size);
+      prepend(lane == 0 ? carry : maybe<T>{previous, true}, round);
+      carry = {subgroup_shuffle(through_lane, size - 1), true};
+    });
+
+    const auto subgroups = reach::detail::scan_subgroups(carry.value, combine);
+    if (finds_totals && local_id() == 0)
+      totals[tile] = subgroups.total;
+    maybe<T> earlier = finds_totals ? maybe<T>() : before_group(tile, subgroups.total);
+    if (subgroup_id() != 0)
+      earlier = {earlier.before(subgroups.before, combine), true};
+
+    T previous_round = earlier.value;
+    strip<rounds>::for_all([&](unsigned round) {
+      auto& run = values[round];
+      prepend(earlier, round);
+      const T previous = subgroup_shuffle(run(width - 1), (lane + size - 1) % size);
+      if (initial.is_set) {
+        strip<width - 1>::for_all([&](unsigned i) { run(width - 1 - i) = run(width - 2 - i); });
+        run(0) = lane == 0 ? previous_round : previous;
+        previous_round = previous;
+      }
+      if (!finds_totals && first_of(round) < line.sizes[0])
+        write(first_of(round), mode_at(first_of(round)), run);
+    });
+  }
+
+  [[nodiscard]] maybe<T> before_group(std::size_t tile, [[maybe_unused]] const T& total) const {
+    if constexpr (fits_status_word<T>) {
+      if (current_target() == target::ptx)
+        return with_initial(group_broadcast(subgroup_id() == 0 ? look_back(status_words, tile, total, combine) : maybe<T>()));
+    }
+    return before_tile(tile);
+  }
+};
+
+/// Scans views of one axis that do not overlap, or are the same.
+template <class To, class From, class Combine>
+void scan_line(queue& q, const To& to, const From& from, const Combine& combine, const maybe<typename Combine::type>& initial) {
+  using T = Combine::type;
+  using pass_type = scan_pass<decltype(assignment_of(to, from)), Combine>;
+  pass_type pass{assignment_of(to, from), combine, to.geometry().beside(from.geometry()), initial};
+  const std::size_t tiles = divide_up(from.size(), is_host(q) ? pass_type::host_tile : pass_type::group_tile);
+  const auto launch = [&](std::size_t groups) {
+    for_each_group(q, groups, [pass](std::size_t tile) {
+      if (in_host_image())
+        pass.on_host(tile);
+      else if constexpr (REACH_HAS_PLUGIN != 0)
+        pass.in_group(tile);
+    });
+  };
+  buffer<std::uint64_t> status_words;
+  buffer<T> totals;
+  if (fits_status_word<T> && is_ptx(q) && tiles != 0) {
+    status_words = buffer<std::uint64_t>(q, tiles, uninitialized);
+    q.fill(status_words, 0);
+    pass.status_words = status_words.data();
+  } else if (tiles > 1) {
+    totals = buffer<T>(q, tiles - 1, uninitialized);
+    pass.totals = totals.data();
+    pass.finds_totals = true;
+    launch(tiles - 1);
+    pass.finds_totals = false;
+    scan_line(q, nd::view(totals), nd::view(totals), combine, {});
+  }
+  launch(tiles);
+}
+
+template <class T, class To, class From, class Operation>
+void scan(queue& q, const To& to, const From& from, const Operation& operation, const maybe<T>& initial) {
+  nd::detail::require_same_shape("a scan", to.shape(), from.shape());
+  write_safely(q, to, footprint(to).overlaps(footprint(from), true), [&](const auto& target) {
+    scan_line(q, nd::flattened(target), nd::flattened(from), combiner<T, Operation>{operation}, initial);
+  });
+}
+
+} // namespace algorithm
+
+/// Sets each element of `destination` to the combination of those of `source` up to and including it, in row-major
+/// order and in the destination's element type.
+template <nd::viewable To, nd::viewable From, class Operation = sum_of>
+void inclusive_scan(queue& q, const To& destination, const From& source, Operation operation = {}) {
+  algorithm::scan<nd::value_t<To>>(q, nd::as_slice(destination), nd::as_slice(source), operation, {});
+}
+
+/// The same for `initial` and the elements before it.
+template <nd::viewable To, nd::viewable From, class Operation = sum_of>
+void exclusive_scan(queue& q, const To& destination, const From& source, const nd::value_t<To>& initial = {},
+                    Operation operation = {}) {
+  algorithm::scan<nd::value_t<To>>(q, nd::as_slice(destination), nd::as_slice(source), operation, {initial, true});
+}
+
+} // namespace reach::inline REACH_BUILD
