@@ -24,7 +24,8 @@ concept fits_status_word = std::integral<T> && sizeof(T) <= 4;
 /// Publishes a tile's total and returns the combination of all earlier tiles'. One full sub-group calls it. Each word
 /// holds a state and a value, so no fence is needed.
 template <class T, class Combine>
-maybe<T> look_back(std::uint64_t* words, std::size_t tile, const T& total, const Combine& combine) { // NOLINT(readability-non-const-parameter)
+T look_back(std::uint64_t* words, std::size_t tile, const T& total,
+            const Combine& combine) { // NOLINT(readability-non-const-parameter)
   constexpr std::uint64_t own_total = 1ULL << 32U;
   constexpr std::uint64_t running_total = 2ULL << 32U;
   const unsigned lane = subgroup_lane();
@@ -42,15 +43,17 @@ maybe<T> look_back(std::uint64_t* words, std::size_t tile, const T& total, const
       word = watched.load(std::memory_order_relaxed);
     } while (subgroup_ballot(word == 0) != 0);
     const std::uint64_t complete = subgroup_ballot(word >= running_total);
-    const T through_lane = reach::detail::scan_first_lanes(static_cast<T>(static_cast<std::uint32_t>(word)), subgroup_size(),
-                                                           [&](T later, T sooner) { return combine(sooner, later); });
-    const T found = subgroup_shuffle(through_lane, complete != 0 ? static_cast<unsigned>(std::countr_zero(complete)) : subgroup_size() - 1);
+    const T through_lane =
+        reach::detail::scan_first_lanes(static_cast<T>(static_cast<std::uint32_t>(word)), subgroup_size(),
+                                        [&](T later, T sooner) { return combine(sooner, later); });
+    const T found = subgroup_shuffle(through_lane, complete != 0 ? static_cast<unsigned>(std::countr_zero(complete))
+                                                                 : subgroup_size() - 1);
     earlier = {earlier.is_set ? combine(found, earlier.value) : found, true};
     if (complete != 0)
       break;
   }
   publish(running_total, earlier.before(total, combine));
-  return earlier;
+  return earlier.value;
 }
 
 template <class Job, class Combine>
@@ -161,8 +164,10 @@ struct scan_pass {
 
   [[nodiscard]] maybe<T> before_group(std::size_t tile, [[maybe_unused]] const T& total) const {
     if constexpr (fits_status_word<T>) {
-      if (current_target() == target::ptx)
-        return with_initial(group_broadcast(subgroup_id() == 0 ? look_back(status_words, tile, total, combine) : maybe<T>()));
+      if (current_target() == target::ptx) {
+        const T earlier = group_broadcast(subgroup_id() == 0 ? look_back(status_words, tile, total, combine) : total);
+        return with_initial({earlier, tile != 0});
+      }
     }
     return before_tile(tile);
   }
@@ -170,7 +175,8 @@ struct scan_pass {
 
 /// Scans views of one axis that do not overlap, or are the same.
 template <class To, class From, class Combine>
-void scan_line(queue& q, const To& to, const From& from, const Combine& combine, const maybe<typename Combine::type>& initial) {
+void scan_line(queue& q, const To& to, const From& from, const Combine& combine,
+               const maybe<typename Combine::type>& initial) {
   using T = Combine::type;
   using pass_type = scan_pass<decltype(assignment_of(to, from)), Combine>;
   pass_type pass{assignment_of(to, from), combine, to.geometry().beside(from.geometry()), initial};

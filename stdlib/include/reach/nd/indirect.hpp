@@ -113,6 +113,8 @@ struct look_up {
   constexpr View::reference operator()(const auto& index) const { return view[index]; }
   void for_each_view(const auto& visit) const { visit(view); }
 };
+template <class View>
+inline constexpr bool refers_elsewhere<look_up<View>> = true;
 
 } // namespace detail
 
@@ -140,7 +142,8 @@ constexpr auto flattened(const V& v) {
 template <border Border, viewable V, class Width>
 constexpr auto padded(const V& v, const Width& width) {
   const auto whole = as_slice(v);
-  const auto wider = detail::widened(detail::extended_source<slice_t<V>, Border>{whole}, detail::per_axis<V::rank>(width));
+  const auto wider =
+      detail::widened(detail::extended_source<slice_t<V>, Border>{whole}, detail::per_axis<V::rank>(width));
   if (whole.empty() && !wider.empty())
     detail::fail("cannot clamp or wrap the empty shape ", whole.shape());
   return wider;
@@ -160,7 +163,8 @@ constexpr auto concatenate(const Left& left, const Right& right, const Rest&... 
   shape<Left::rank> sizes = source.left.shape();
   sizes[Axis] = source.right.extent(Axis);
   if (sizes != source.right.shape())
-    detail::fail("cannot concatenate shapes ", source.left.shape(), " and ", source.right.shape(), " along axis ", Axis);
+    detail::fail("cannot concatenate shapes ", source.left.shape(), " and ", source.right.shape(), " along axis ",
+                 Axis);
   sizes[Axis] += source.left.extent(Axis);
   if constexpr (sizeof...(Rest) == 0)
     return detail::indexed_slice(source, sizes);

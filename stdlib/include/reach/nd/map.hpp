@@ -27,9 +27,14 @@ constexpr T& nth(operand<Index, T>& list) {
   return list.value;
 }
 
-/// A function may return a reference into its argument, which lasts only if the argument is a reference itself.
+/// Whether the references that a function returns never point into its arguments.
+template <class Function>
+inline constexpr bool refers_elsewhere = false;
+
+/// A function may return a reference into its argument, which lasts only if the argument is a reference or a view.
 template <class Function, class... Arguments>
-using mapped_t = std::conditional_t<(std::is_lvalue_reference_v<Arguments> && ...),
+using mapped_t = std::conditional_t<refers_elsewhere<Function> ||
+                                        ((std::is_lvalue_reference_v<Arguments> || is_slice<Arguments>) && ...),
                                     std::invoke_result_t<const Function&, Arguments...>,
                                     std::remove_cvref_t<std::invoke_result_t<const Function&, Arguments...>>>;
 
@@ -165,7 +170,8 @@ constexpr auto unzip(const V& v) {
 }
 
 template <std::size_t Index, class... Sources, class Extents, layout Layout>
-constexpr auto unzip(const slice<detail::mapped_source<detail::make_tuple_of_elements, Sources...>, Extents, Layout>& v) {
+constexpr auto
+unzip(const slice<detail::mapped_source<detail::make_tuple_of_elements, Sources...>, Extents, Layout>& v) {
   using zipped = detail::mapped_source<detail::make_tuple_of_elements, Sources...>;
   const auto& source = detail::nth<Index>(v.source().sources);
   using source_type = std::remove_cvref_t<decltype(source)>;

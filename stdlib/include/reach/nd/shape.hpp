@@ -4,6 +4,7 @@
 #include <reach/runtime/error.hpp>
 
 #include <array>
+#include <cassert>
 #include <concepts>
 #include <cstddef>
 #include <string>
@@ -44,11 +45,13 @@ template <class... Parts>
   reach::detail::raise(error(message));
 }
 
-/// The message is a constant, so that a check adds next to nothing to a kernel.
+/// A kernel can report a message only if it is a literal in the throw.
 constexpr void check_bounds([[maybe_unused]] bool is_inside) {
-#ifndef NDEBUG
+#if !defined(NDEBUG) && defined(__cpp_exceptions)
   if (!is_inside)
-    reach::detail::raise(error("a view's index is out of bounds"));
+    throw error("a view's index is out of bounds");
+#else
+  assert(is_inside && "a view's index is out of bounds");
 #endif
 }
 

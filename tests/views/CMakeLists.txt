@@ -1,0 +1,9 @@
+reach_add_test(views_on_host on_host.cpp)
+target_link_libraries(views_on_host PRIVATE reach)
+target_include_directories(views_on_host PRIVATE ${PROJECT_BINARY_DIR}/include)
+
+reach_add_kernel_test(views elementwise.cpp in_kernels.cpp reductions.cpp sorting.cpp)
+target_compile_options(views PRIVATE -O1 -g0)
+
+add_test(NAME views_against_numpy
+         COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/against_numpy.py --build ${PROJECT_BINARY_DIR})
