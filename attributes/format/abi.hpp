@@ -10,7 +10,7 @@ inline constexpr unsigned dimensions = 3;
 inline constexpr std::uint32_t max_group_items = 1024;
 inline constexpr std::size_t max_local_alignment = 128;
 inline constexpr std::size_t launch_local_alignment = 16;
-/// Local memory that a SPIR-V image may use beyond what its kernel asks for.
+/// A SPIR-V image gets all its local memory as one parameter, and may use this much more than its kernel asks for.
 inline constexpr std::size_t reserved_spirv_local_bytes = 512;
 /// A PTX image with more static local memory than this has it at the start of the launch-sized memory.
 inline constexpr std::size_t max_declared_ptx_local_bytes = std::size_t{48} << 10U;

@@ -19,13 +19,14 @@ std::string pathOf(const DIFile& File) {
 }
 
 void finishLineTables(Module& Device) {
-  if (Device.debug_compile_units().empty()) {
-    if (!Device.getContext().getDiagHandlerPtr()->isMissedOptRemarkEnabled("reach"))
-      StripDebugInfo(Device);
+  const NamedMDNode* Units = Device.getNamedMetadata("llvm.dbg.cu");
+  if (!Units || (Device.debug_compile_units().empty() &&
+                 !Device.getContext().getDiagHandlerPtr()->isMissedOptRemarkEnabled("reach"))) {
+    StripDebugInfo(Device);
     return;
   }
   // A backend emits lines only for a function that is described itself, which those that Reach made are not.
-  DICompileUnit* Unit = *Device.debug_compile_units_begin();
+  auto* Unit = cast<DICompileUnit>(Units->getOperand(0));
   DIBuilder Builder(Device, true, Unit);
   for (Function* F : definitions(Device)) {
     if (F->getSubprogram())

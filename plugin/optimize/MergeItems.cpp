@@ -98,6 +98,7 @@ void rewriteEntry(Function& Entry, Function& Item, Function& Together, unsigned 
   CallInst* Thread = callByName(B, names::GlobalId, B.getInt64Ty(), {B.getInt32(0)});
   if (Assumed.has_small_range)
     Thread->addRangeRetAttr(ConstantRange(APInt(64, 0), APInt(64, (uint64_t{1} << 31U) / Width)));
+  Thread->addRetAttr(Attribute::NoUndef);
   Value* First = B.CreateMul(Thread, B.getInt64(Width), "", /*HasNUW=*/true, /*HasNSW=*/true);
   B.CreateCondBr(B.CreateICmpULT(First, Items), Inside, Done);
 

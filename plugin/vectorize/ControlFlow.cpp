@@ -32,7 +32,7 @@ class FunctionWriter {
 public:
   FunctionWriter(Function& Item, Argument& Id, Instruction& Lane, Function& Into, const VectorOptions& Options,
                  TargetMachine& Machine)
-      : Item(Item), Into(Into), Shapes(Item, Id),
+      : Item(Item), Into(Into), Shapes(Item, &Id),
         State(Into, Shapes, Options,
               Options.IsForThread ? TargetTransformInfo(Into.getDataLayout()) : Machine.getTargetTransformInfo(Into)),
         B(State.B), Lane(Lane), Library(Item.getParent()->getTargetTriple()), LibraryInfo(Library), Assumptions(Item),

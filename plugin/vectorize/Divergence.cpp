@@ -8,7 +8,8 @@ using namespace llvm;
 
 namespace reach {
 
-Divergence::Divergence(Function& F, Argument& Id) : Dominators(F), Loops(Dominators), PostDominators(F) {
+Divergence::Divergence(Function& F, ArrayRef<const Value*> Sources, ArrayRef<const Value*> Uniform)
+    : Dominators(F), Loops(Dominators), PostDominators(F) {
   const ReversePostOrderTraversal<Function*> Order(&F);
   for (BasicBlock* Block : drop_begin(Order)) {
     BasicBlock* Parent = Dominators.getNode(Block)->getIDom()->getBlock();
@@ -19,7 +20,7 @@ Divergence::Divergence(Function& F, Argument& Id) : Dominators(F), Loops(Dominat
     Children[Parent].push_back(Block);
   }
 
-  Varying.insert(&Id);
+  Varying.insert_range(Sources);
   for (const Instruction& I : instructions(F)) {
     // Every item does its own calls and atomic operations.
     if (I.mayWriteToMemory() && (!isa<StoreInst>(I) || I.isAtomic()))
@@ -27,7 +28,8 @@ Divergence::Divergence(Function& F, Argument& Id) : Dominators(F), Loops(Dominat
   }
   for (size_t Next = 0; Next < Varying.size(); ++Next) { // NOLINT(modernize-loop-convert): it grows.
     Varying.insert_range(Varying[Next]->users());
-    if (const auto* Branch = dyn_cast<BranchInst>(Varying[Next]))
+    if (const auto* Branch = dyn_cast<Instruction>(Varying[Next]);
+        isa_and_present<BranchInst, SwitchInst>(Branch) && !is_contained(Uniform, Branch))
       diverge(const_cast<BasicBlock*>(Branch->getParent()));
   }
 }
@@ -72,6 +74,18 @@ void Divergence::diverge(BasicBlock* Branch) {
     if (!Apart.Blocks.contains(Parents.lookup(Block)) && Joins.insert(Block).second)
       Varying.insert_range(make_pointer_range(Block->phis()));
   }
+}
+
+bool Divergence::isRunByAll(BasicBlock* Block) const {
+  for (const Loop* Around = Loops.getLoopFor(Block); Around; Around = Around->getParentLoop()) {
+    if (isDivergent(Around))
+      return false;
+  }
+  for (; Parents.contains(Block); Block = Parents.lookup(Block)) {
+    if (entryOf(Block) == Entry::ByMask)
+      return false;
+  }
+  return true;
 }
 
 Divergence::Entry Divergence::entryOf(BasicBlock* Block) const {

@@ -20,8 +20,9 @@ public:
     ByMask,
   };
 
-  /// `F` must be reducible, in LCSSA form, and have no switch and one return.
-  Divergence(llvm::Function& F, llvm::Argument& Id);
+  /// `F` must be reducible and in LCSSA form. The lanes differ in the `Sources`, but never at a `Uniform` branch.
+  Divergence(llvm::Function& F, llvm::ArrayRef<const llvm::Value*> Sources,
+             llvm::ArrayRef<const llvm::Value*> Uniform = {});
 
   [[nodiscard]] bool varies(const llvm::Value* V) const { return Varying.contains(V); }
   /// Whether lanes can come to it by different edges, or at different times.
@@ -29,6 +30,8 @@ public:
   /// Whether lanes can leave it at different times.
   [[nodiscard]] bool isDivergent(const llvm::Loop* Each) const { return DivergentLoops.contains(Each); }
   [[nodiscard]] Entry entryOf(llvm::BasicBlock* Block) const;
+  /// Whether any lane that runs it does so with all the others.
+  [[nodiscard]] bool isRunByAll(llvm::BasicBlock* Block) const;
   [[nodiscard]] llvm::SmallVector<llvm::BasicBlock*> children(const llvm::BasicBlock* Block) const {
     return Children.lookup(Block);
   }

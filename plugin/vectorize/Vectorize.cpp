@@ -73,7 +73,7 @@ std::optional<Vectorizer::Obstacle> Vectorizer::obstacle() const {
       !all_of(Loops.getLoopsInPreorder(), [](Loop* Each) { return Each->isLoopSimplifyForm(); }))
     return Obstacle{Start, "it jumps into the middle of a loop"};
 
-  const Divergence Shapes(*Prepared, *Prepared->getArg(Id));
+  const Divergence Shapes(*Prepared, Prepared->getArg(Id));
   const bool HasVariables = !collect<AllocaInst>(*Prepared).empty();
   uint64_t VariableBytes = 0;
   for (Instruction& I : instructions(*Prepared)) {

@@ -85,10 +85,14 @@ bool agrees(const char* name, const Record& passed, int count, std::size_t group
   for (const reach::device device :
        std::getenv("REACH_DEVICE") != nullptr ? std::vector{reach::device::preferred()} : reach::device::all()) {
     reach::queue q(device);
-    const reach::buffer<u64> in(q, input);
-    reach::buffer<u64> out(q, items);
-    q.launch<Kernel>({items, group}, passed, count, in.data(), out.data());
-    const std::vector<u64> found = q.read(out);
+    // The arrays are not always at the aligned start of their buffers.
+    const std::size_t offset = count % 3;
+    reach::buffer<u64> in(q, items + offset), out(q, items + offset);
+    q.copy(in.data() + offset, input.data(), items);
+    q.launch<Kernel>({items, group}, passed, count, in.data() + offset, out.data() + offset);
+    std::vector<u64> found(items);
+    q.copy(found.data(), out.data() + offset, items);
+    q.wait();
     if (found != expected) {
       std::printf("%s differs on %s at item %td\n", name, device.info().id,
                   std::ranges::mismatch(found, expected).in1 - found.begin());

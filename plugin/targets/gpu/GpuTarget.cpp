@@ -111,6 +111,8 @@ void GpuTarget::assignAddressSpaces(Module& M) {
                                    Initial ? GlobalValue::InternalLinkage : GlobalValue::ExternalLinkage, Initial, "",
                                    nullptr, GlobalValue::NotThreadLocal, Space);
     New->setAlignment(Like.getAlign());
+    // LLVM would otherwise split local memory into variables of any type, even those that a backend cannot declare.
+    New->setExternallyInitialized(Initial && Space == Spaces.Local);
     New->takeName(&Like);
     return New;
   };
@@ -119,7 +121,7 @@ void GpuTarget::assignAddressSpaces(Module& M) {
   GlobalVariable* Supplied = nullptr;
   if (launchSuppliesLocalMemory(Locals.Bytes)) {
     Supplied = new GlobalVariable(M, ArrayType::get(B.getInt8Ty(), 0), false, GlobalValue::ExternalLinkage, nullptr,
-                                  "reach_all_local", nullptr, GlobalValue::NotThreadLocal, Spaces.Local);
+                                  SuppliedLocalMemory, nullptr, GlobalValue::NotThreadLocal, Spaces.Local);
     Supplied->setAlignment(Align(abi::max_local_alignment));
   }
   for (const auto& [Variable, Offset] : Locals.Offsets) {

@@ -44,7 +44,8 @@ protected:
   /// Replaces barriers and the sub-group builtins in the kernel. It may use local ids.
   virtual void lowerGroupOperations(llvm::Function& Kernel, llvm::Value* Header) = 0;
 
-  /// Whether the static local memory must be part of the launch-sized.
+  static constexpr llvm::StringLiteral SuppliedLocalMemory = "reach_all_local";
+  /// Whether the static local memory must be part of the launch-sized, which is then the variable of that name.
   [[nodiscard]] virtual bool launchSuppliesLocalMemory(uint64_t /*Bytes*/) const { return false; }
 
   /// Supplies the functions for which isVendorMaths holds.

@@ -60,7 +60,7 @@ Value* workingItems(Builder& B, CallInst& Call, Argument& Id) {
     Relation = ICmpInst::getInversePredicate(Relation);
     std::swap(Working, Idle);
   }
-  const Divergence Shapes(Item, Id);
+  const Divergence Shapes(Item, &Id);
   const auto IsShared = [&](const Instruction& I) { return !Shapes.varies(&I) || !I.mayHaveSideEffects(); };
   if (!(ICmpInst::isLT(Relation) || (Relation == ICmpInst::ICMP_EQ && match(Limit, m_Zero()))) ||
       !isa<ReturnInst>(Idle->getTerminator()) || collect<ReturnInst>(Item).size() != 1 ||

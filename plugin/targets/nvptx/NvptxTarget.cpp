@@ -2,9 +2,8 @@
 #include "format/abi.hpp"
 #include "support/Names.h"
 #include "targets/gpu/GpuTarget.h"
+#include "targets/nvptx/Convergence.h"
 
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
@@ -32,7 +31,7 @@ private:
   /// PTX with DWARF sections is built with no optimisation. Its own directives for lines cost nothing.
   void prepare(Module& M) override {
     NamedMDNode* Units = M.getNamedMetadata("llvm.dbg.cu");
-    if (!Units)
+    if (M.debug_compile_units().empty())
       return;
     const auto* Old = cast<DICompileUnit>(Units->getOperand(0));
     Units->clearOperands();
@@ -69,6 +68,7 @@ private:
 
   void lowerGroupOperations(Function& Kernel, Value* Header) override {
     Module& M = *Kernel.getParent();
+    const SmallPtrSet<const BasicBlock*, 8> Converged = blocksOfWholeSubgroups(Kernel);
     lowerSubgroupLayout(M, Header, WarpSize);
     // This form does not need the whole warp, some of whose items may have failed or returned.
     replaceCalls(M, names::Barrier, [](Builder& B, CallBase&) {
@@ -76,11 +76,8 @@ private:
     });
 
     // Naming every lane makes the warp converge, which is right only where all of them come.
-    const PostDominatorTree PostDominators(Kernel);
-    const LoopInfo Loops{DominatorTree(Kernel)};
     const auto Lanes = [&](Builder& B) -> Value* {
-      const BasicBlock* Block = B.GetInsertBlock();
-      if (PostDominators.dominates(Block, &Kernel.getEntryBlock()) && !Loops.getLoopFor(Block))
+      if (Converged.contains(B.GetInsertBlock()))
         return B.getInt32(~0U);
       return B.CreateIntrinsic(Intrinsic::nvvm_activemask, {});
     };

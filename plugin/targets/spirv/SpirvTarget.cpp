@@ -100,7 +100,10 @@ private:
   [[nodiscard]] bool mergesItems() const override { return false; }
   [[nodiscard]] bool hasHalves() const override { return false; }
 
-  /// The second parameter is the launch-sized local memory.
+  /// PoCL would let groups that run at one time share a variable.
+  [[nodiscard]] bool launchSuppliesLocalMemory(uint64_t /*Bytes*/) const override { return true; }
+
+  /// The second parameter is all the local memory.
   Value* createKernel(Module& M, Builder& B, uint64_t Bytes) override {
     Function* Kernel = Function::Create(FunctionType::get(B.getVoidTy(), {B.getPtrTy(), B.getPtrTy(LocalSpace)}, false),
                                         Function::ExternalLinkage, "", M);
@@ -144,7 +147,7 @@ private:
   Error linkMaths(Module& /*M*/) override { return Error::success(); }
 
   void finish(Module& M) override {
-    if (GlobalVariable* LaunchSized = M.getNamedGlobal(names::LaunchLocalVariable)) {
+    if (GlobalVariable* LaunchSized = M.getNamedGlobal(SuppliedLocalMemory)) {
       functionsUsing(*LaunchSized);
       LaunchSized->removeDeadConstantUsers();
       LaunchSized->replaceAllUsesWith(entryOf(M).getArg(1));

@@ -201,7 +201,8 @@ void reach_builtin_barrier() {
 }
 
 void* reach_builtin_local(const void* key, size_t size, size_t /*alignment*/) {
-  return runner_in_kernel("local").local(key, size);
+  thread_local group_runner outside_launches;
+  return (group_runner::current != nullptr ? *group_runner::current : outside_launches).local(key, size);
 }
 void* reach_builtin_launch_local() {
   return runner_in_kernel("launch_local").local(nullptr, reach_builtin_launch_local_bytes());

@@ -60,7 +60,7 @@ public:
       : api_(to.api),
         program_(REACH_OPENCL_CREATE(api_, clCreateProgramWithIL, to.context, image.code.data(), image.code.size()),
                  api_.clReleaseProgram),
-        kernel_(nullptr, api_.clReleaseKernel) {
+        kernel_(nullptr, api_.clReleaseKernel), static_local_bytes_(kernel.local_bytes) {
     const char* options =
         to.can_round_correctly ? "-cl-std=CL3.0 -cl-fp32-correctly-rounded-divide-sqrt" : "-cl-std=CL3.0";
     if (const cl_int code = api_.clBuildProgram(program_.get(), 1, &to.device, options, nullptr, nullptr))
@@ -87,7 +87,7 @@ public:
       local[d] = header.local_size[d];
       global[d] = local[d] * groups[d];
     }
-    const std::size_t local_bytes = std::max<std::size_t>(header.launch_local_bytes, abi::launch_local_alignment);
+    const std::size_t local_bytes = static_local_bytes_ + abi::reserved_spirv_local_bytes + header.launch_local_bytes;
     const std::scoped_lock lock(mutex_); // The arguments are the kernel object's state.
     REACH_OPENCL_CALL(api_, clSetKernelArg, kernel_.get(), 0, bytes, &header);
     REACH_OPENCL_CALL(api_, clSetKernelArg, kernel_.get(), 1, local_bytes, nullptr);
@@ -99,6 +99,7 @@ private:
   const symbols& api_;
   owned<cl_program> program_;
   owned<cl_kernel> kernel_;
+  std::size_t static_local_bytes_;
   std::size_t max_group_items_ = 0;
   std::mutex mutex_;
 };
