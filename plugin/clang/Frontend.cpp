@@ -13,6 +13,7 @@
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Sema/Sema.h>
 #include <llvm/TargetParser/Host.h>
 
 #include <mutex>
@@ -52,6 +53,27 @@ private:
 
   Unit Source;
   UnitHandler Handle;
+};
+
+/// Clang would load every delegating constructor in the header, and all that those use, to check them again in each
+/// file.
+class PrecompileAction final : public GeneratePCHAction {
+  struct Forgetter final : SemaConsumer {
+    Sema* Checker = nullptr;
+
+    void InitializeSema(Sema& S) override { Checker = &S; }
+    void HandleTranslationUnit(ASTContext& /*Context*/) override {
+      auto& Constructors = Checker->DelegatingCtorDecls;
+      Constructors.erase(Constructors.begin(nullptr, /*LocalOnly=*/true), Constructors.end());
+    }
+  };
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& Compiler, StringRef File) override {
+    std::vector<std::unique_ptr<ASTConsumer>> Both;
+    Both.push_back(std::make_unique<Forgetter>());
+    Both.push_back(GeneratePCHAction::CreateASTConsumer(Compiler, File));
+    return Both.back() ? std::make_unique<MultiplexConsumer>(std::move(Both)) : nullptr;
+  }
 };
 
 std::vector<const char*> commandOf(std::initializer_list<const char*> Start, ArrayRef<std::string> Arguments) {
@@ -114,7 +136,7 @@ bool precompile(const FrontendJob& Job, StringRef Output, raw_ostream& Log) {
     Compiler.getFrontendOpts().OutputFile = Output;
     Compiler.getFrontendOpts().IncludeTimestamps = false;
     Compiler.getLangOpts().PCHInstantiateTemplates = true;
-    GeneratePCHAction Run;
+    PrecompileAction Run;
     return Compiler.ExecuteAction(Run);
   });
 }

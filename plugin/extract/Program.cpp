@@ -52,8 +52,7 @@ Constant* AddressPoint::slot(int64_t Distance) const {
       ->getAggregateElement((At - Begin) / SlotBytes);
 }
 
-Program::Program(LLVMContext& Context, ArrayRef<Module*> UserModules)
-    : UserModules(UserModules), DeviceLibrary(loadLibrary(Library::Device, Context)) {
+Program::Program(LLVMContext& Context, ArrayRef<Module*> UserModules) : Context(Context), UserModules(UserModules) {
   for (Module* Each : UserModules) {
     for (GlobalValue& Global : Each->global_values()) {
       if (Global.hasLocalLinkage())
@@ -65,8 +64,14 @@ Program::Program(LLVMContext& Context, ArrayRef<Module*> UserModules)
   }
 }
 
+Module& Program::library() {
+  if (!DeviceLibrary)
+    DeviceLibrary = loadLibrary(Library::Device, Context);
+  return *DeviceLibrary;
+}
+
 GlobalValue* Program::findInLibrary(StringRef Name) {
-  GlobalValue* Found = DeviceLibrary->getNamedValue(Name);
+  GlobalValue* Found = isInDeviceLibrary(Name) ? library().getNamedValue(Name) : nullptr;
   return Found && !Found->isDeclaration() && !Found->hasLocalLinkage() ? Found : nullptr;
 }
 
@@ -112,7 +117,7 @@ ArrayRef<Function*> Program::addressTakenFunctions() {
 void Program::indexVtables() {
   if (std::exchange(HasIndexedVtables, true))
     return;
-  cantFail(DeviceLibrary->materializeMetadata());
+  cantFail(library().materializeMetadata());
   SmallVector<Module*> All = UserModules;
   All.push_back(DeviceLibrary.get());
   for (Module* Each : All) {

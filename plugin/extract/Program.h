@@ -46,7 +46,11 @@ public:
   llvm::ArrayRef<TypedSlot> slotsOfType(llvm::Metadata* Type);
 
 private:
+  /// Most kernels never need it.
+  llvm::Module& library();
   void indexVtables();
+
+  llvm::LLVMContext& Context;
 
   llvm::SmallVector<llvm::Module*> UserModules;
   std::unique_ptr<llvm::Module> DeviceLibrary;

@@ -2,6 +2,7 @@
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Object/IRSymtab.h>
 
 // The build passes each library's path; that of an empty file if it has none.
 #define REACH_EMBED(Name, Path)                                                                                        \
@@ -23,6 +24,23 @@ std::unique_ptr<Module> loadLibrary(Library Which, LLVMContext& Context) {
   if (Bytes.empty())
     return nullptr;
   return cantFail(getLazyBitcodeModule({Bytes, "library"}, Context, /*ShouldLazyLoadMetadata=*/true));
+}
+
+bool isInDeviceLibrary(StringRef Name) {
+  static const auto& Names = *new DenseSet<StringRef>([] {
+    const MemoryBufferRef Bytes({DeviceLibraryStart, static_cast<size_t>(DeviceLibraryEnd - DeviceLibraryStart)},
+                                "library");
+    static const auto& Table =
+        *new irsymtab::FileContents(cantFail(irsymtab::readBitcode(cantFail(getBitcodeFileContents(Bytes)))));
+    DenseSet<StringRef> Defined;
+    for (const irsymtab::Reader::SymbolRef& Each : Table.TheReader.symbols()) {
+      // Its vtables and templates of the standard library count as undefined, since the host's library has them too.
+      if (Each.isGlobal() && (!Each.isUndefined() || Each.getIRName().starts_with("_Z")))
+        Defined.insert(Each.getIRName());
+    }
+    return Defined;
+  }());
+  return Names.contains(Name);
 }
 
 } // namespace reach

@@ -43,12 +43,27 @@ const llvm::Target& backendFor(const Triple& For) {
   return *Found;
 }
 
+/// Setting one up takes as long as compiling a small kernel with it.
+StringMap<std::unique_ptr<TargetMachine>>& spareMachines() {
+  static auto& Spare = *new StringMap<std::unique_ptr<TargetMachine>>;
+  return Spare;
+}
+std::mutex SpareGuard;
+
 } // namespace
 
 Target::Target(format::image_kind Kind, StringRef Name, StringRef Triple, StringRef Cpu, StringRef Features)
     : Kind(Kind), Name(Name), Triple(Triple), Cpu(Cpu), Features(Features) {}
 
+Target::~Target() {
+  const std::scoped_lock Lock(SpareGuard);
+  if (Machine && !spareMachines()[Name])
+    spareMachines()[Name] = std::move(Machine);
+}
+
 TargetMachine& Target::machine() {
+  if (const std::scoped_lock Lock(SpareGuard); !Machine)
+    Machine = std::move(spareMachines()[Name]);
   if (!Machine) {
     TargetOptions Options;
     Options.AllowFPOpFusion = FPOpFusion::Strict;

@@ -19,7 +19,7 @@ public:
 
   Target(const Target&) = delete;
   Target& operator=(const Target&) = delete;
-  virtual ~Target() = default;
+  virtual ~Target();
 
   [[nodiscard]] format::image_kind kind() const { return Kind; }
   /// As the runtime knows it, such as "sm_70".
