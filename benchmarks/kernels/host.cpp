@@ -79,6 +79,19 @@ void run_others(bench& b) {
   b.heading("Other kernels");
   b.run<float>("7-point stencil, 300^3", NAMED(stencil), reach::grid{{300, 300, 300}}, 27000000, floats{27000000},
                300L);
+  constexpr long million = 1000000;
+  b.run<float>("sparse product, 1 M rows", NAMED(sparse_product), million, million, floats{12 * million},
+               input<int>{12 * million}, floats{million}, million);
+  b.run<int>("nearest of 40 centres, 1 M", NAMED(nearest_centre), million, million, floats{6 * million}, floats{240},
+             6L, 40L, million);
+  b.run<unsigned char>("game of life, 4000 x 3000", NAMED(life), reach::grid{{4000, 3000}}, 12 * million,
+                       input<unsigned char>{12 * million}, 4000L, 3000L);
+  b.run<float>("bilateral filter, 1920 x 1080", NAMED(bilateral), reach::grid{{1920, 1080}}, 1920 * 1080,
+               floats{1920 * 1080}, 2L, 1920L, 1080L);
+  b.run<int>("Collatz lengths, 1 M", NAMED(collatz), million, million, 1000);
+  b.run<unsigned char>("RGB to grey, 24 M", NAMED(grey), 24 * million, 24 * million,
+                       input<unsigned char>{72 * million});
+  b.run<float>("scan in groups, 8 M", NAMED(group_scan), {8 * million, 256}, 8 * million, floats{8 * million});
   b.summary();
 }
 

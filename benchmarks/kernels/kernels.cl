@@ -122,7 +122,81 @@ KERNEL(batched_matmul, GLOBAL float* out, GLOBAL const float* a, GLOBAL const fl
   out[i] = sum;
 }
 
+KERNEL(sparse_product, GLOBAL float* out, GLOBAL const float* values, GLOBAL const int* offsets, GLOBAL const float* x, long rows) {
+  const long row = ID(0);
+  float sum = 0;
+  for (long k = 0; k < 4 + offsets[row] % 8; ++k)
+    sum += values[k * rows + row] * x[(row + offsets[k * rows + row]) % rows];
+  out[row] = sum;
+}
+
+KERNEL(nearest_centre, GLOBAL int* labels, GLOBAL const float* points, GLOBAL const float* centres, long dimensions, long count, long n) {
+  const long i = ID(0);
+  float best = 1e30F;
+  for (long c = 0; c < count; ++c) {
+    float distance = 0;
+    for (long d = 0; d < dimensions; ++d) {
+      const float step = points[d * n + i] - centres[c * dimensions + d];
+      distance += step * step;
+    }
+    if (distance < best) {
+      best = distance;
+      labels[i] = (int)c;
+    }
+  }
+}
+
+KERNEL(life, GLOBAL unsigned char* next, GLOBAL const unsigned char* cells, long width, long height) {
+  const long x = ID(0), y = ID(1);
+  int alive = 0;
+  for (long dy = -1; dy <= 1; ++dy) {
+    for (long dx = -1; dx <= 1; ++dx)
+      alive += cells[(y + dy + height) % height * width + (x + dx + width) % width] & 1;
+  }
+  next[y * width + x] = alive == 3 || (alive == 4 && (cells[y * width + x] & 1) != 0);
+}
+
+KERNEL(bilateral, GLOBAL float* out, GLOBAL const float* in, long radius, long width, long height) {
+  const long x = ID(0), y = ID(1);
+  float sum = 0, total = 0;
+  for (long dy = -radius; dy <= radius; ++dy) {
+    for (long dx = -radius; dx <= radius; ++dx) {
+      const float value = in[CLAMP(y + dy, 0, height - 1) * width + CLAMP(x + dx, 0, width - 1)];
+      const float change = value - in[y * width + x];
+      const float weight = exp(-0.1F * (float)(dx * dx + dy * dy) - 8.0F * change * change);
+      sum += weight * value;
+      total += weight;
+    }
+  }
+  out[y * width + x] = sum / total;
+}
+
+KERNEL(collatz, GLOBAL int* lengths, int limit) {
+  unsigned long value = (unsigned long)ID(0) + 1;
+  int steps = 0;
+  for (; value != 1 && steps < limit; ++steps)
+    value = value % 2 == 0 ? value / 2 : 3 * value + 1;
+  lengths[ID(0)] = steps;
+}
+
+KERNEL(grey, GLOBAL unsigned char* out, GLOBAL const unsigned char* rgb) {
+  const long i = ID(0);
+  out[i] = (unsigned char)((77 * rgb[3 * i] + 150 * rgb[3 * i + 1] + 29 * rgb[3 * i + 2]) >> 8);
+}
+
 #ifdef BARRIER
+KERNEL(group_scan, GLOBAL float* out, GLOBAL const float* in) {
+  LOCAL(float, partial, [256]);
+  const long id = LOCAL_ID(0);
+  partial[id] = in[ID(0)];
+  for (long step = 1; step < LOCAL_SIZE(0); step *= 2) {
+    BARRIER();
+    const float before = id >= step ? partial[id - step] : 0.0F;
+    BARRIER();
+    partial[id] += before;
+  }
+  out[ID(0)] = partial[id];
+}
 KERNEL(reduce, GLOBAL float* sums, GLOBAL const float* in) {
   LOCAL(float, partial, [256]);
   const long id = LOCAL_ID(0);

@@ -49,7 +49,9 @@ bool run_with_openmp(std::string_view kernel, const reach_grid& range, void* con
     #name, unpack<name>                                                                                                \
   }
   static const std::map<std::string_view, void (*)(const reach_grid&, void* const*)> loops{
-      LOOP(triad), LOOP(black_scholes), LOOP(mandelbrot), LOOP(nbody), LOOP(permute), LOOP(convolve), LOOP(stencil)};
+      LOOP(triad),   LOOP(black_scholes),  LOOP(mandelbrot),     LOOP(nbody), LOOP(permute),   LOOP(convolve),
+      LOOP(stencil), LOOP(sparse_product), LOOP(nearest_centre), LOOP(life),  LOOP(bilateral), LOOP(collatz),
+      LOOP(grey)};
   if (loops.contains(kernel))
     loops.at(kernel)(range, arguments);
   return loops.contains(kernel);

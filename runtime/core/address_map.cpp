@@ -2,6 +2,7 @@
 
 #include "core/device.hpp"
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <map>
@@ -21,6 +22,7 @@ address_map& shared_map() {
 }
 
 std::atomic<bool> any_gpu_range{false};
+std::atomic<std::uint64_t> removals{0};
 
 } // namespace
 
@@ -37,15 +39,28 @@ void remove_range(const void* start) {
   address_map& map = shared_map();
   const std::scoped_lock lock(map.mutex);
   map.ranges.erase(reinterpret_cast<std::uintptr_t>(start));
+  ++removals;
 }
 
 std::optional<owned_range> find_range(const void* address) {
   const auto at = reinterpret_cast<std::uintptr_t>(address);
+  // Each launch asks about every pointer, and mostly about those of the launch before.
+  struct recent {
+    std::uint64_t removals;
+    owned_range range;
+  };
+  thread_local std::array<recent, 16> recents{};
+  recent& last = recents[at * 0x9E3779B97F4A7C15U >> 60U];
+  const std::uint64_t now = removals.load(std::memory_order_acquire);
+  if (last.removals == now && at - last.range.start < last.range.bytes)
+    return last.range;
+
   address_map& map = shared_map();
   const std::scoped_lock lock(map.mutex);
   const auto below = map.ranges.lower_bound(at);
   if (below == map.ranges.end() || at - below->first > below->second.bytes)
     return std::nullopt;
+  last = {now, below->second};
   return below->second;
 }
 

@@ -7,9 +7,9 @@
 #include <stdint.h>
 
 #ifdef __cplusplus
-#define REACH_BUILTIN extern "C" __attribute__((visibility("default")))
+#define REACH_BUILTIN extern "C" __attribute__((visibility("default"), nothrow))
 #else
-#define REACH_BUILTIN __attribute__((visibility("default")))
+#define REACH_BUILTIN __attribute__((visibility("default"), nothrow))
 #endif
 
 enum reach_target { REACH_TARGET_HOST, REACH_TARGET_PTX, REACH_TARGET_AMDGCN, REACH_TARGET_SPIRV };
@@ -42,7 +42,11 @@ REACH_BUILTIN void* reach_builtin_assume_local(const volatile void* pointer);
 REACH_BUILTIN uint32_t reach_builtin_target(void);
 
 /* Calls a reach::function with its arguments and result in `frame`. Kernels know it by `id`; the host calls `code`. */
-REACH_BUILTIN void reach_builtin_call_function(uint64_t id, void (*code)(void*), void* frame);
+#ifdef __cplusplus
+extern "C"
+#endif
+    __attribute__((visibility("default"))) void reach_builtin_call_function(uint64_t id, void (*code)(void*),
+                                                                            void* frame);
 
 /* For host code that the plugin compiles: the embedded record of `kernel`, which must be a constant. */
 struct reach_kernel_record;

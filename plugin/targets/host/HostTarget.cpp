@@ -70,9 +70,21 @@ Function& createGroupEntry(Function& Item) {
   return F;
 }
 
-void placeLocalMemory(Function& F, const LocalLayout& Layout) {
-  Builder B(F.getEntryBlock().getTerminator());
-  for (const auto& [Variable, Offset] : Layout.Offsets) {
+/// By name, since optimisation removes those that only another target's code uses.
+std::vector<std::pair<std::string, uint64_t>> localOffsets(Module& M) {
+  std::vector<std::pair<std::string, uint64_t>> Offsets;
+  const LocalLayout Layout = layOutLocalMemory(M);
+  for (const auto& [Variable, Offset] : Layout.Offsets)
+    Offsets.emplace_back(Variable->getName(), Offset);
+  return Offsets;
+}
+
+void placeLocalMemory(Function& F, ArrayRef<std::pair<std::string, uint64_t>> Offsets) {
+  Builder B(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  for (const auto& [Name, Offset] : Offsets) {
+    GlobalVariable* Variable = F.getParent()->getNamedGlobal(Name);
+    if (!Variable)
+      continue;
     functionsUsing(*Variable);
     Variable->removeDeadConstantUsers();
     Variable->replaceAllUsesWith(B.CreateInBoundsPtrAdd(F.getArg(LocalParameter), B.getInt64(Offset)));
@@ -87,7 +99,7 @@ public:
 
   Error lower(Module& M, const format::kernel& Kernel, const format::assumptions& Assumed,
               format::image& Image) override {
-    const LocalLayout Locals = layOutLocalMemory(M);
+    const auto Locals = localOffsets(M);
     for (Function* F : definitions(M))
       useWholeCpu(*F);
     expandGlobalIds(M, entryOf(M).getArg(HeaderParameter));

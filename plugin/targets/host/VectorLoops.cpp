@@ -79,13 +79,16 @@ public:
   RowWriter(Function& Entry, VectorUnit Unit, TargetMachine& Machine, bool HasBarriers)
       : Entry(Entry), Unit(Unit), Machine(Machine), HasBarriers(HasBarriers) {}
 
-  /// Why it did not, if so.
+  /// Why the row stays scalar code that is worth optimising, if so. The text is empty where that is as it should be.
   std::optional<Message> run(const ItemRow& Row) {
     Function& Item = *Row.Call->getCalledFunction();
     const auto* Id = find(Row.Call->args(), Row.Id);
-    if (Id == Row.Call->arg_end())
-      return std::nullopt;
-    runPasses(Item, "sroa,early-cse,simplifycfg", &Machine);
+    runPasses(Item, "sroa,early-cse,simplifycfg,adce", &Machine);
+    // Such an item is a whole group's work, and its own loops are what to vectorise.
+    const auto* Known = dyn_cast<ConstantInt>(Row.Length);
+    if (Id == Row.Call->arg_end() || Item.getArg(Id->getOperandNo())->use_empty() ||
+        (Known && Known->getZExtValue() <= 2))
+      return LoopInfo(DominatorTree(Item)).empty() ? std::nullopt : std::optional(Message());
     Vectorizer Lanes(Item, Id->getOperandNo(), Machine);
     const auto Missed = [](const Instruction& At, StringRef Why) {
       // An instruction that Reach made has no line, so the item's first stands in.
@@ -135,7 +138,7 @@ public:
       MDNode* Likely = MDBuilder(B.getContext()).createLikelyBranchWeights();
       Value* End = B.CreateNUWAdd(First, B.getInt64(Width));
       Value* IsWhole = B.CreateICmpULE(End, Length);
-      if (const auto* Known = dyn_cast<ConstantInt>(Row.Length); Known && Known->getZExtValue() % Width == 0)
+      if (Known && Known->getZExtValue() % Width == 0)
         IsWhole = B.getTrue();
       B.CreateCondBr(IsWhole, Fast, General, Likely);
       B.SetInsertPoint(Fast);
@@ -200,7 +203,7 @@ bool vectoriseRows(Function& Entry, ArrayRef<ItemRow> Rows, VectorUnit Unit, Tar
   for (const ItemRow& Each : Rows) {
     if (std::optional<Message> Remark = RowWriter(Entry, Unit, Machine, Rows.size() > 1).run(Each)) {
       AreAll = false;
-      if (!is_contained(Remarks, *Remark))
+      if (!Remark->Text.empty() && !is_contained(Remarks, *Remark))
         Remarks.push_back(std::move(*Remark));
     }
   }

@@ -179,50 +179,52 @@ using reach::drivers::host::ask;
 using reach::drivers::host::group_runner;
 using reach::drivers::host::runner_in_kernel;
 
-size_t reach_builtin_global_id(unsigned dimension) {
+REACH_BUILTIN size_t reach_builtin_global_id(unsigned dimension) {
   return ask(dimension, 0, [&](const group_runner& runner) { return runner.global_id(dimension); });
 }
-size_t reach_builtin_local_id(unsigned dimension) {
+REACH_BUILTIN size_t reach_builtin_local_id(unsigned dimension) {
   return ask(dimension, 0, [&](const group_runner& runner) { return runner.local_id(dimension); });
 }
-size_t reach_builtin_group_id(unsigned dimension) {
+REACH_BUILTIN size_t reach_builtin_group_id(unsigned dimension) {
   return ask(dimension, 0, [&](const group_runner& runner) { return runner.group_id(dimension); });
 }
-size_t reach_builtin_global_size(unsigned dimension) {
+REACH_BUILTIN size_t reach_builtin_global_size(unsigned dimension) {
   return ask(dimension, 1, [&](const group_runner& runner) { return runner.header().global_size[dimension]; });
 }
-size_t reach_builtin_local_size(unsigned dimension) {
+REACH_BUILTIN size_t reach_builtin_local_size(unsigned dimension) {
   return ask(dimension, 1, [&](const group_runner& runner) { return runner.header().local_size[dimension]; });
 }
 
-void reach_builtin_barrier() {
+REACH_BUILTIN void reach_builtin_barrier() {
   if (group_runner::current != nullptr)
     group_runner::current->barrier();
 }
 
-void* reach_builtin_local(const void* key, size_t size, size_t /*alignment*/) {
+REACH_BUILTIN void* reach_builtin_local(const void* key, size_t size, size_t /*alignment*/) {
   thread_local group_runner outside_launches;
   return (group_runner::current != nullptr ? *group_runner::current : outside_launches).local(key, size);
 }
-void* reach_builtin_launch_local() {
+REACH_BUILTIN void* reach_builtin_launch_local() {
   return runner_in_kernel("launch_local").local(nullptr, reach_builtin_launch_local_bytes());
 }
-size_t reach_builtin_launch_local_bytes() { return runner_in_kernel("launch_local").header().launch_local_bytes; }
+REACH_BUILTIN size_t reach_builtin_launch_local_bytes() {
+  return runner_in_kernel("launch_local").header().launch_local_bytes;
+}
 
-uint32_t reach_builtin_subgroup_size() { return 1; }
-uint32_t reach_builtin_subgroup_lane() { return 0; }
-uint32_t reach_builtin_subgroup_id() {
+REACH_BUILTIN uint32_t reach_builtin_subgroup_size() { return 1; }
+REACH_BUILTIN uint32_t reach_builtin_subgroup_lane() { return 0; }
+REACH_BUILTIN uint32_t reach_builtin_subgroup_id() {
   const std::size_t row = (reach_builtin_local_id(2) * reach_builtin_local_size(1)) + reach_builtin_local_id(1);
   return static_cast<uint32_t>((row * reach_builtin_local_size(0)) + reach_builtin_local_id(0));
 }
-uint32_t reach_builtin_shuffle(uint32_t value, uint32_t /*lane*/) { return value; }
-uint64_t reach_builtin_ballot(uint32_t predicate) { return predicate != 0 ? 1 : 0; }
+REACH_BUILTIN uint32_t reach_builtin_shuffle(uint32_t value, uint32_t /*lane*/) { return value; }
+REACH_BUILTIN uint64_t reach_builtin_ballot(uint32_t predicate) { return predicate != 0 ? 1 : 0; }
 
-void* reach_builtin_assume_global(const volatile void* pointer) { return const_cast<void*>(pointer); }
-void* reach_builtin_assume_local(const volatile void* pointer) { return const_cast<void*>(pointer); }
+REACH_BUILTIN void* reach_builtin_assume_global(const volatile void* pointer) { return const_cast<void*>(pointer); }
+REACH_BUILTIN void* reach_builtin_assume_local(const volatile void* pointer) { return const_cast<void*>(pointer); }
 void reach_builtin_call_function(uint64_t /*id*/, void (*code)(void*), void* frame) { code(frame); }
 
-uint32_t reach_builtin_target() { return REACH_TARGET_HOST; }
+REACH_BUILTIN uint32_t reach_builtin_target() { return REACH_TARGET_HOST; }
 
 void reach_plain_item_threw(const char* mangled_type, const char* message) {
   runner_in_kernel("reach_plain_item_threw").fail(mangled_type, message);
