@@ -8,6 +8,7 @@ struct reach_buffer {
   void* data = nullptr;
   core::allocation owned;
   core::device* borrower = nullptr; ///< Set if the memory is someone else's.
+  std::shared_ptr<void> loan;
 };
 
 namespace {
@@ -17,13 +18,13 @@ reach_status create(reach_queue* queue, std::size_t element_bytes, std::size_t c
                     reach_buffer** buffer, const Initialise& initialise) {
   return guarded([&] {
     reach_buffer*& result = required(buffer, "result");
-    core::device& device = required(queue, "queue").device();
+    required(queue, "queue");
     if (static_cast<unsigned>(memory) > REACH_MEMORY_UNIFIED)
       core::fail("unknown kind of memory ", static_cast<int>(memory));
     std::size_t bytes = 0;
     if (__builtin_mul_overflow(element_bytes, count, &bytes))
       core::fail("cannot allocate ", count, " elements of ", element_bytes, " bytes: that exceeds the address space");
-    core::allocation owned = device.pool().allocate(memory, bytes, &queue->work());
+    core::allocation owned = queue->allocate(memory, bytes);
     void* data = owned.data();
     initialise(data);
     result = new reach_buffer{.data = data, .owned = std::move(owned), .borrower = nullptr};
@@ -39,17 +40,13 @@ reach_status reach_buffer_create(reach_queue* queue, size_t bytes, reach_memory 
 reach_status reach_buffer_create_filled(reach_queue* queue, const void* element, size_t element_bytes, size_t count,
                                         reach_memory memory, reach_buffer** buffer) {
   return create(queue, element_bytes, count, memory, buffer, [&](void* data) {
-    queue->fill(data, {&required(static_cast<const std::byte*>(element), "element"), element_bytes}, count);
-    queue->work().synchronize();
+    queue->initialise(data, {&required(static_cast<const std::byte*>(element), "element"), element_bytes}, count);
   });
 }
 
 reach_status reach_buffer_create_from(reach_queue* queue, const void* source, size_t bytes, reach_memory memory,
                                       reach_buffer** buffer) {
-  return create(queue, 1, bytes, memory, buffer, [&](void* data) {
-    queue->copy(data, source, bytes);
-    queue->work().synchronize();
-  });
+  return create(queue, 1, bytes, memory, buffer, [&](void* data) { queue->initialise(data, source, bytes); });
 }
 
 reach_status reach_buffer_wrap(reach_device* device, void* data, size_t bytes, reach_buffer** buffer) {
@@ -60,7 +57,8 @@ reach_status reach_buffer_wrap(reach_device* device, void* data, size_t bytes, r
       if (!problem.empty())
         core::fail("cannot wrap a pointer that ", problem);
     }
-    result = new reach_buffer{.data = data, .owned = {}, .borrower = &unwrap(device)};
+    result =
+        new reach_buffer{.data = data, .owned = {}, .borrower = &unwrap(device), .loan = core::add_loan(data, bytes)};
   });
 }
 

@@ -5,13 +5,21 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <list>
 #include <map>
 #include <mutex>
 
 namespace reach::core {
 namespace {
 
+struct loan {
+  std::uintptr_t start;
+  std::size_t bytes;
+  std::weak_ptr<void> token;
+};
+
 struct address_map {
+  std::list<loan> loans;
   std::mutex mutex;
   std::map<std::uintptr_t, owned_range, std::greater<>> ranges;
 };
@@ -62,6 +70,29 @@ std::optional<owned_range> find_range(const void* address) {
     return std::nullopt;
   last = {now, below->second};
   return below->second;
+}
+
+std::shared_ptr<void> add_loan(const void* start, std::size_t bytes) {
+  address_map& map = shared_map();
+  std::list<loan> added{{reinterpret_cast<std::uintptr_t>(start), bytes, {}}};
+  std::shared_ptr<void> token(&added.front(), [&map, at = added.begin()](void* /*loan*/) {
+    const std::scoped_lock lock(map.mutex);
+    map.loans.erase(at);
+  });
+  added.front().token = token;
+  const std::scoped_lock lock(map.mutex);
+  map.loans.splice(map.loans.end(), added);
+  return token;
+}
+
+std::weak_ptr<void> find_loan(const void* address) {
+  address_map& map = shared_map();
+  const std::scoped_lock lock(map.mutex);
+  for (const loan& each : map.loans) {
+    if (reinterpret_cast<std::uintptr_t>(address) - each.start < each.bytes)
+      return each.token;
+  }
+  return {};
 }
 
 bool has_gpu_ranges() { return any_gpu_range.load(std::memory_order_relaxed); }

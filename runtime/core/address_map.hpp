@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 
 namespace reach::core {
@@ -23,6 +24,11 @@ void remove_range(const void* start);
 
 /// The range that holds `address`, or ends just before it.
 std::optional<owned_range> find_range(const void* address);
+
+/// Notes memory that someone else owns and a buffer wraps, for as long as the result lives.
+std::shared_ptr<void> add_loan(const void* start, std::size_t bytes);
+/// The oldest such loan that holds `address`. It has expired if there is none.
+std::weak_ptr<void> find_loan(const void* address);
 
 /// Whether any range has ever been out of the host's reach.
 bool has_gpu_ranges();

@@ -32,6 +32,16 @@ backend& device::backend() {
   return *backend_;
 }
 
+device& device::in_context(void* context) {
+  if (backend().native().context == context)
+    return *this;
+  const std::scoped_lock lock(mutex_);
+  device*& known = adopted_[context];
+  if (known == nullptr)
+    known = new device(id_ + " (adopted context)", backend().adopt_context(context));
+  return *known;
+}
+
 bool device::is_usable() const {
   return info_.is_host != 0 || (fork_generation_ == os::fork_generation() && !os::is_exiting());
 }

@@ -23,6 +23,9 @@ public:
   /// Whether the driver can be called at all. Destructors leak rather than call one that cannot.
   [[nodiscard]] bool is_usable() const;
 
+  /// The same hardware in a context of the vendor's. Like every device, it is never destroyed.
+  device& in_context(void* context);
+
   memory_pool& pool() { return pool_; }
   device_heap& heap() { return heap_; }
 
@@ -33,6 +36,8 @@ private:
   unsigned fork_generation_;
   memory_pool pool_{*this};
   device_heap heap_{*this};
+  std::mutex mutex_;
+  std::map<void*, device*> adopted_; ///< By context.
 };
 
 } // namespace reach::core

@@ -1,6 +1,7 @@
 // What a backend implements. Every call may throw core::error; destructors never do.
 #pragma once
 
+#include "core/error.hpp"
 #include "format/abi.hpp"
 #include "format/kernel.hpp"
 
@@ -8,6 +9,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -69,9 +71,17 @@ public:
   virtual void fill(void* destination, std::span<const std::byte> pattern, std::size_t count) = 0;
   virtual void call(void (*function)(void*), void* context) = 0;
   virtual std::unique_ptr<marker> record() = 0;
-  /// The marker is of this device.
+  /// The marker is of this device, or of one that it shares with.
   virtual void wait_for(marker& other) = 0;
   virtual void synchronize() = 0;
+  /// The vendor's own stream or queue.
+  [[nodiscard]] virtual void* native() const { fail("the host has no native streams"); }
+};
+
+/// Launches, copies and fills that the driver can submit as one.
+class captured_work : public interface {
+public:
+  virtual void replay(stream& on) = 0;
 };
 
 /// One device. Any thread may call it.
@@ -89,6 +99,19 @@ public:
   /// `symbols` holds the addresses of the kernel's host symbols.
   virtual std::unique_ptr<program> load(const format::kernel& kernel, const format::image& image,
                                         std::span<void* const> symbols) = 0;
+
+  /// What `work` submits, without running it. Null if the driver has no graphs.
+  virtual std::unique_ptr<captured_work> capture(const std::function<void(stream&)>& /*work*/) { return nullptr; }
+  /// Whether its streams can copy that device's memory and wait for its markers.
+  [[nodiscard]] virtual bool shares_with(const backend& /*other*/) const { return false; }
+  /// Waits for what other libraries have queued in its context, if the driver can.
+  virtual void synchronize() {}
+
+  virtual reach_native_device native() { fail("the host has no native handles"); }
+  /// The same hardware in another context.
+  virtual std::unique_ptr<backend> adopt_context(void* /*context*/) { fail("the host has no native contexts"); }
+  /// Destroying the result neither waits for the vendor's stream nor destroys it.
+  virtual std::unique_ptr<stream> adopt_stream(void* /*stream*/) { fail("the host has no native streams"); }
 };
 
 /// What a driver finds. One that cannot be loaded at all throws instead.

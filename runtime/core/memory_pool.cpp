@@ -58,7 +58,18 @@ allocation memory_pool::obtain(reach_memory memory, std::size_t bytes, const tim
   if (data == nullptr)
     refuse();
   add_range(data, {&device_, memory, size});
+  const std::scoped_lock lock(mutex_);
+  owners_[data] = 1;
   return {*this, memory, data, size};
+}
+
+allocation memory_pool::share(reach_memory memory, void* data, std::size_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  const auto known = owners_.find(data);
+  if (known == owners_.end() || known->second == 0)
+    return {};
+  ++known->second;
+  return {*this, memory, data, bytes};
 }
 
 void* memory_pool::reuse(reach_memory memory, std::size_t bytes, const timeline* user) {
@@ -72,6 +83,7 @@ void* memory_pool::reuse(reach_memory memory, std::size_t bytes, const timeline*
     if (std::ranges::all_of(at->second.uses, is_over)) {
       void* data = at->second.data;
       free_.erase(at);
+      owners_[data] = 1;
       kept_bytes_ -= bytes;
       return data;
     }
@@ -82,6 +94,8 @@ void* memory_pool::reuse(reach_memory memory, std::size_t bytes, const timeline*
 void memory_pool::keep(reach_memory memory, void* data, std::size_t bytes) {
   free_block block{data, {}};
   const std::scoped_lock lock(mutex_);
+  if (--owners_[data] != 0)
+    return;
   for (const auto& work : timelines_) {
     const std::uint64_t position = work->submitted.load(std::memory_order_acquire);
     if (work->completed.load(std::memory_order_acquire) < position)
@@ -114,6 +128,7 @@ void memory_pool::trim() {
   std::unique_lock lock(mutex_);
   const free_list kept = std::exchange(free_, {});
   kept_bytes_ = 0;
+  std::erase_if(owners_, [](const auto& block) { return block.second == 0; });
   lock.unlock();
   for (const auto& [kind, block] : kept) {
     for (const pending_use& use : block.uses)

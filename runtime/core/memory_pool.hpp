@@ -3,6 +3,7 @@
 #include "core/timeline.hpp"
 
 #include <map>
+#include <unordered_map>
 
 namespace reach::core {
 
@@ -40,6 +41,9 @@ public:
   /// For a queue's own needs. It never waits for another queue, so the caller may hold its lock.
   allocation allocate_without_waiting(reach_memory memory, std::size_t bytes, const timeline* user = nullptr);
 
+  /// Makes one more owner of a block. It is empty unless the block is allocated from this pool.
+  allocation share(reach_memory memory, void* data, std::size_t bytes);
+
   void attach(std::shared_ptr<timeline> work);
   void detach(const timeline& work);
 
@@ -69,6 +73,7 @@ private:
   std::mutex mutex_;
   std::vector<std::shared_ptr<timeline>> timelines_;
   free_list free_;
+  std::unordered_map<void*, unsigned> owners_; ///< How many each block has; 0 while it is kept.
   std::atomic<std::uint64_t> kept_bytes_{0};
 };
 

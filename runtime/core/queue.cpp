@@ -1,8 +1,6 @@
 #include "core/queue.hpp"
 
-#include "core/address_map.hpp"
 #include "core/arguments.hpp"
-#include "core/geometry.hpp"
 #include "drivers/host/plain_launch.hpp"
 
 #include <algorithm>
@@ -15,27 +13,17 @@
 #include <utility>
 
 namespace reach::core {
-namespace {
 
-/// The shortest prefix of 1, 2 or 4 bytes that repeats to make the pattern, if there is one.
-std::span<const std::byte> repeating_unit(std::span<const std::byte> pattern, const void* destination) {
-  for (const std::size_t size : {1U, 2U, 4U}) {
-    if (pattern.size() % size == 0 && reinterpret_cast<std::uintptr_t>(destination) % size == 0 &&
-        std::memcmp(pattern.data(), pattern.data() + size, pattern.size() - size) == 0)
-      return pattern.first(size);
-  }
-  return {};
-}
-
-} // namespace
-
-queue::queue(core::device& on) : device_(on) {
-  work_->stream = on.backend().open_stream();
+queue::queue(core::device& on, std::unique_ptr<stream> opened) : device_(on) {
+  work_->stream = std::move(opened);
+  if (trace::is_on())
+    trace_ = std::make_unique<queue_trace>(on.info().id, *work_->stream);
   on.pool().attach(work_);
 }
 
 queue::~queue() {
   const bool is_usable = device_.is_usable();
+  recording_.reset();
   try {
     if (is_usable)
       wait();
@@ -45,10 +33,21 @@ queue::~queue() {
   device_.pool().detach(*work_);
   const std::scoped_lock held(work_->mutex);
   work_->completed = work_->submitted.load();
-  if (is_usable)
+  if (is_usable) {
+    trace_.reset();
     work_->stream.reset();
-  else
-    std::ignore = work_->stream.release();
+  } else {
+    std::ignore = new std::tuple(std::move(work_->stream), std::move(trace_), std::move(replayed_));
+  }
+}
+
+void* queue::share_stream() {
+  const auto held = lock();
+  refuse_while_recording("use the native stream");
+  void* native = work_->stream->native();
+  work_->is_shared = true;
+  work_->submit();
+  return native;
 }
 
 std::unique_lock<std::recursive_mutex> queue::lock() {
@@ -102,27 +101,14 @@ void queue::provide_services(kernel& code, kernel_use& state, abi::launch_header
   }
 }
 
-void queue::submit_in_parts(program& loaded, abi::launch_header& header, std::size_t bytes, const size3& groups) {
-  const size3& most = device_.properties().max_groups;
-  auto& [x, y, z] = header.first_group;
-  size3 part{};
-  for (z = 0; z < groups[2]; z += part[2]) {
-    for (y = 0; y < groups[1]; y += part[1]) {
-      for (x = 0; x < groups[0]; x += part[0]) {
-        for (unsigned d = 0; d < abi::dimensions; ++d)
-          part[d] = std::min(most[d], groups[d] - header.first_group[d]);
-        work_->submit().launch(loaded, header, bytes, part);
-      }
-    }
-  }
+void queue::show_host_output(const kernel& code) {
+  if (code.description().prints && device_.properties().is_host)
+    output_->flush(*work_);
 }
 
 void queue::launch(kernel& requested, const reach_grid& grid, const void* const* arguments) {
   const format::signature& signature = requested.description().signature;
-  struct {
-    abi::launch_header header{};
-    std::array<std::byte, abi::max_parameter_bytes - sizeof(abi::launch_header)> arguments;
-  } parameter;
+  launch_parameter parameter;
 
   const auto held = lock();
   const bool is_indirect = abi::passes_indirectly(signature.size, signature.alignment);
@@ -139,89 +125,53 @@ void queue::launch(kernel& requested, const reach_grid& grid, const void* const*
     code = &code->completed(device_, block);
     state = &use(*code);
   }
-  const format::kernel& description = code->description();
-  launch_needs needs{description.observes_groups, description.dimensions_read,
-                     state->loaded->general->max_group_items(), description.local_bytes};
-  size3 groups = plan_launch(grid, needs, device_.properties(), parameter.header);
-  if (groups[0] == 0)
+  const launch_plan plan(device_.properties(), code->description(), *state->loaded, grid, parameter.header, block);
+  if (plan.is_empty())
     return;
-
-  const specializer::choice chosen = state->loaded->variants.choose(grid, parameter.header, groups, block);
-  program& loaded = chosen.variant != nullptr ? *chosen.variant : *state->loaded->general;
-  if (chosen.variant != nullptr && !description.observes_groups && !device_.properties().is_host) {
-    needs.max_group_items = loaded.max_group_items();
-    needs.merged_items = chosen.merged_items;
-    groups = plan_launch(grid, needs, device_.properties(), parameter.header);
+  provide_services(*code, *state, parameter.header);
+  if (graph* into = recording()) [[unlikely]] {
+    record_launch(*into, {state->in_flight, state->loaded, grid, parameter, {block, block + signature.size}});
+    return;
   }
 
   const allocation indirect = device_.pool().allocate_without_waiting(REACH_MEMORY_DEVICE, staged.size(), work_.get());
   parameter.header.arguments = indirect.data();
   if (is_indirect)
     work_->submit().copy(indirect.data(), staged.data(), staged.size());
-  provide_services(*code, *state, parameter.header);
-  submit_in_parts(loaded, parameter.header, abi::parameter_bytes(signature.size, signature.alignment), groups);
-  if (description.prints && device_.properties().is_host)
-    output_->flush(*work_);
+  submit("launch", [&] { return name_of_launch(signature.name, grid); }, [&](stream& to) { plan.submit(to); });
+  show_host_output(*code);
 }
 
-void queue::launch_plain(const reach_grid& grid, void (*item)(const void*), const void* closure) {
+size3 queue::plan_plain(const reach_grid& grid, abi::launch_header& header) const {
   if (!device_.properties().is_host)
     fail("this kernel was built without the Reach plugin, so it runs only on host and serial, not on ",
          device_.info().id, "; build it with reach++");
-  abi::launch_header header{};
-  const size3 groups = plan_launch(grid, {}, device_.properties(), header);
-  if (groups[0] == 0)
-    return;
-  const auto held = lock();
-  work_->submit();
+  return plan_launch(grid, {}, device_.properties(), header);
+}
+
+void queue::run_plain(const abi::launch_header& header, const size3& groups, void (*item)(const void*),
+                      const void* closure) {
   auto failure = drivers::host::launch_plain(device_.properties(), header, groups, item, closure);
   collect_failure();
   if (!failure_)
     failure_ = std::move(failure);
 }
 
-void queue::copy(void* destination, const void* source, std::size_t bytes) {
-  if (bytes == 0)
+void queue::launch_plain(const reach_grid& grid, void (*item)(const void*), const void* closure) {
+  abi::launch_header header{};
+  const size3 groups = plan_plain(grid, header);
+  if (groups[0] == 0)
     return;
-  if (destination == nullptr || source == nullptr)
-    fail("cannot copy ", bytes, " bytes ", source == nullptr ? "from" : "to", " a null pointer");
-  bool is_all_ours = true;
-  for (const void* end : {static_cast<const void*>(destination), source}) {
-    const auto range = find_range(end);
-    is_all_ours = is_all_ours && range && range->owner == &device_;
-    if (range && range->owner != &device_ && range->owner->properties().is_gpu &&
-        range->memory == REACH_MEMORY_DEVICE &&
-        range->owner->properties().image_kind != device_.properties().image_kind)
-      fail("a queue of ", device_.info().id, " cannot copy a buffer of ", range->owner->info().id);
-  }
   const auto held = lock();
-  work_->submit().copy(destination, source, bytes);
-  if (!is_all_ours)
-    work_->synchronize();
-}
-
-void queue::fill(void* destination, std::span<const std::byte> pattern, std::size_t count) {
-  std::size_t bytes = 0;
-  if (__builtin_mul_overflow(pattern.size(), count, &bytes))
-    fail("cannot fill ", count, " elements of ", pattern.size(), " bytes: that exceeds the address space");
-  if (bytes == 0)
-    return;
-  if (const std::string problem = destination == nullptr ? "is null" : check_pointer(device_, destination);
-      !problem.empty())
-    fail("cannot fill: the destination ", problem);
-  const auto held = lock();
-  if (const auto unit = repeating_unit(pattern, destination); !unit.empty()) {
-    work_->submit().fill(destination, unit, bytes / unit.size());
-    return;
-  }
-  auto* start = static_cast<std::byte*>(destination);
-  work_->submit().copy(start, pattern.data(), pattern.size());
-  for (std::size_t done = pattern.size(); done < bytes; done *= 2)
-    work_->submit().copy(start + done, start, std::min(done, bytes - done));
+  refuse_while_recording("run a borrowed closure");
+  submit(
+      "launch", [&] { return name_of_launch(plain_name, grid); },
+      [&](stream& /*to*/) { run_plain(header, groups, item, closure); });
 }
 
 void queue::call(void (*function)(void*), void* context) {
   const auto held = lock();
+  refuse_while_recording("queue a host call");
   work_->submit().call(function, context);
 }
 
@@ -244,17 +194,20 @@ void queue::call(std::function<void()> function) {
 
 event queue::record() {
   const auto held = lock();
+  refuse_while_recording("record an event");
   return {&device_, work_->submit().record()};
 }
 
 void queue::wait_for(const event& other) {
-  if (other.owner != &device_) {
-    other.owner->backend();
-    other.marker->wait();
+  auto held = lock();
+  refuse_while_recording("wait for an event");
+  if (other.owner == &device_ || device_.backend().shares_with(other.owner->backend())) {
+    work_->submit().wait_for(*other.marker);
     return;
   }
-  const auto held = lock();
-  work_->submit().wait_for(*other.marker);
+  // Waiting in a callback instead could deadlock, since a driver may run all its callbacks on one thread.
+  held.unlock();
+  other.marker->wait();
 }
 
 void queue::collect_failure() {
@@ -272,7 +225,11 @@ void queue::collect_failure() {
 
 void queue::wait() {
   const auto held = lock();
+  refuse_while_recording("wait");
   work_->synchronize();
+  replayed_.clear();
+  if (trace_)
+    trace_->flush();
   if (std::exchange(may_have_printed_, false) && output_)
     output_->flush(*work_);
   if (std::exchange(heap_, nullptr) != nullptr)

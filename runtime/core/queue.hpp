@@ -1,13 +1,17 @@
 #pragma once
 
+#include "core/address_map.hpp"
 #include "core/error.hpp"
+#include "core/graph.hpp"
 #include "core/kernel_data.hpp"
 #include "core/kernel_output.hpp"
+#include "core/queue_trace.hpp"
 
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <span>
+#include <thread>
 #include <unordered_map>
 
 namespace reach::core {
@@ -20,13 +24,20 @@ struct event {
 /// In-order work on a device. Any thread may call it.
 class queue {
 public:
-  explicit queue(core::device& on);
+  explicit queue(core::device& on) : queue(on, on.backend().open_stream()) {}
+  queue(core::device& on, std::unique_ptr<stream> opened);
   queue(const queue&) = delete;
   queue& operator=(const queue&) = delete;
   ~queue();
 
   [[nodiscard]] core::device& device() const { return device_; }
-  [[nodiscard]] timeline& work() const { return *work_; }
+  /// The vendor's stream. From then on, waits and freed buffers allow for other libraries' work on it.
+  void* share_stream();
+
+  allocation allocate(reach_memory memory, std::size_t bytes);
+  /// These give a new buffer its contents before they return. A graph that is being recorded does so again.
+  void initialise(void* buffer, std::span<const std::byte> pattern, std::size_t count);
+  void initialise(void* buffer, const void* source, std::size_t bytes);
 
   void launch(kernel& code, const reach_grid& grid, const void* const* arguments);
   void launch_plain(const reach_grid& grid, void (*item)(const void*), const void* closure);
@@ -41,7 +52,17 @@ public:
   /// Throws kernel_error if an item has failed since the last wait.
   void wait();
 
+  /// Between these, the calling thread's launches, copies and fills are recorded instead of run.
+  void begin_recording();
+  std::unique_ptr<graph> end_recording();
+  bool is_recording();
+  void record_plain(const reach_grid& grid, void (*item)(const void*), std::shared_ptr<void> closure,
+                    std::size_t bytes);
+  void replay(graph& recorded);
+
 private:
+  static constexpr const char* plain_name = "a kernel built without the plugin";
+
   /// What the queue keeps for each kernel that it has launched.
   struct kernel_use {
     std::weak_ptr<kernel> source;
@@ -53,8 +74,31 @@ private:
   [[nodiscard]] std::unique_lock<std::recursive_mutex> lock();
   kernel_use& use(kernel& code);
   void provide_services(kernel& code, kernel_use& state, abi::launch_header& header);
-  void submit_in_parts(program& loaded, abi::launch_header& header, std::size_t bytes, const size3& groups);
+  void show_host_output(const kernel& code);
+  size3 plan_plain(const reach_grid& grid, abi::launch_header& header) const;
+  void run_plain(const abi::launch_header& header, const size3& groups, void (*item)(const void*), const void* closure);
   void collect_failure();
+  void copy_now(void* destination, const void* source, std::size_t bytes);
+  void fill_now(void* destination, std::span<const std::byte> pattern, std::size_t bytes);
+
+  /// Null unless the calling thread is recording.
+  [[nodiscard]] graph* recording() const {
+    return recording_ && recorder_ == std::this_thread::get_id() ? recording_.get() : nullptr;
+  }
+  void refuse_while_recording(const char* action) const;
+  void record_launch(graph& into, recorded_launch launch);
+  void record_copy(graph& into, void* destination, const void* source, std::size_t bytes);
+  void record_fill(graph& into, void* destination, std::span<const std::byte> pattern, std::size_t bytes);
+
+  /// Calls `work(stream)`, and `name()` only if it is traced.
+  template <class Name, class Work>
+  void submit(const char* category, const Name& name, const Work& work) {
+    stream& to = work_->submit();
+    if (trace_) [[unlikely]]
+      trace_->measure(category, name(), std::cref(work));
+    else
+      work(to);
+  }
 
   core::device& device_;
   std::shared_ptr<timeline> work_ = std::make_shared<timeline>();
@@ -68,6 +112,10 @@ private:
   std::optional<kernel_output> output_;
   bool may_have_printed_ = false;
   abi::heap* heap_ = nullptr; ///< Set while this queue has acquired it.
+  std::unique_ptr<graph> recording_;
+  std::thread::id recorder_;
+  std::set<std::shared_ptr<captured_work>> replayed_; ///< Since the last wait.
+  std::unique_ptr<queue_trace> trace_;
 };
 
 } // namespace reach::core

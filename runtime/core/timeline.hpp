@@ -14,6 +14,8 @@ struct timeline {
   std::unique_ptr<core::stream> stream;
   std::atomic<std::uint64_t> submitted{0};
   std::atomic<std::uint64_t> completed{0};
+  /// Whether another library may queue work on the stream. Then one submission always counts as outstanding.
+  bool is_shared = false;
 
   /// The stream, for queuing work with the mutex held.
   core::stream& submit() {
@@ -26,7 +28,7 @@ struct timeline {
     const std::uint64_t goal = submitted.load(std::memory_order_relaxed);
     if (completed.load(std::memory_order_relaxed) == goal)
       return;
-    stream->synchronize();
+    (is_shared ? submit() : *stream).synchronize();
     completed.store(goal, std::memory_order_release);
   }
 };

@@ -8,5 +8,6 @@
 #define cuEventElapsedTime cuEventElapsedTime_v2
 
 REACH_CUDA_SYMBOLS(CHECK_SYMBOL)
+REACH_CUDA_GRAPH_SYMBOLS(CHECK_SYMBOL)
 
 TEST(cuda, constants_match_the_header) { REACH_CUDA_CONSTANTS(CHECK_CONSTANT) }

@@ -15,6 +15,7 @@ using namespace reach::drivers::hip;
 #define hipHostMalloc static_cast<hipError_t (&)(void**, size_t, unsigned)>(hipHostMalloc)
 #define hipMallocManaged static_cast<hipError_t (&)(void**, size_t, unsigned)>(hipMallocManaged)
 REACH_HIP_SYMBOLS(CHECK_SYMBOL)
+REACH_HIP_GRAPH_SYMBOLS(CHECK_SYMBOL)
 
 static_assert(sizeof(device_record) >= sizeof(hipDeviceProp_t));
 static_assert(offsetof(device_record, memory_bytes) == offsetof(hipDeviceProp_t, totalGlobalMem));

@@ -75,6 +75,31 @@ public:
     std::call_once(opened_, [&] { ask(api.context_retain, &context_, device_); });
   }
 
+  static constexpr bool captures_fills = true;
+  [[nodiscard]] bool has_graphs() const { return api.has_graphs; }
+
+  void* context() {
+    open();
+    return context_;
+  }
+
+  /// In place of `open`.
+  void adopt(void* context) {
+    std::call_once(opened_, [&] { context_ = context; });
+    int device = 0;
+    module_api::call(*this, api.context_device, &device);
+    if (device != device_)
+      core::fail("cannot adopt the context: it is of another GPU");
+  }
+
+  void check_stream(void* stream) {
+    open();
+    void* owner = nullptr;
+    module_api::call(*this, api.stream_context, stream, &owner);
+    if (owner != context_)
+      core::fail("the stream is of another context; adopt that context first");
+  }
+
   /// PTX cannot declare more than 48 KiB of local memory, so an image with more takes all of it from the launch.
   unsigned prepare(void* function, const format::kernel& kernel) {
     int declared = 0;

@@ -15,6 +15,9 @@
   X(context_retain, cuDevicePrimaryCtxRetain, int(void**, int)) \
   X(context_get, cuCtxGetCurrent, int(void**)) \
   X(context_set, cuCtxSetCurrent, int(void*)) \
+  X(context_device, cuCtxGetDevice, int(int*)) \
+  X(synchronize, cuCtxSynchronize, int()) \
+  X(stream_context, cuStreamGetCtx, int(void*, void**)) \
   X(allocate, cuMemAlloc_v2, int(void**, std::size_t)) \
   X(allocate_pinned, cuMemHostAlloc, int(void**, std::size_t, unsigned)) \
   X(allocate_unified, cuMemAllocManaged, int(void**, std::size_t, unsigned)) \
@@ -43,7 +46,16 @@
   X(function_set_attribute, cuFuncSetAttribute, int(void*, int, int)) \
   X(launch, cuLaunchKernel, int(void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*, void**, void**))
 
+#define REACH_CUDA_GRAPH_SYMBOLS(X) \
+  X(capture_begin, cuStreamBeginCapture_v2, int(void*, int)) \
+  X(capture_end, cuStreamEndCapture, int(void*, void**)) \
+  X(graph_instantiate, cuGraphInstantiateWithFlags, int(void**, void*, unsigned long long)) \
+  X(graph_launch, cuGraphLaunch, int(void*, void*)) \
+  X(graph_destroy, cuGraphDestroy, int(void*)) \
+  X(executable_destroy, cuGraphExecDestroy, int(void*))
+
 #define REACH_CUDA_CONSTANTS(X) \
+  X(capture_relaxed, CU_STREAM_CAPTURE_MODE_RELAXED, 2) \
   X(out_of_memory, CUDA_ERROR_OUT_OF_MEMORY, 2) \
   X(not_ready, CUDA_ERROR_NOT_READY, 600) \
   X(stream_non_blocking, CU_STREAM_NON_BLOCKING, 1U) \
@@ -70,10 +82,13 @@ namespace reach::drivers::cuda {
 
 struct symbols {
   REACH_CUDA_SYMBOLS(REACH_DECLARE_SYMBOL)
+  REACH_CUDA_GRAPH_SYMBOLS(REACH_DECLARE_SYMBOL)
+  bool has_graphs = false;
 
   symbols() {
     const os::shared_library library{"libcuda.so.1"};
     REACH_CUDA_SYMBOLS(REACH_BIND_SYMBOL)
+    has_graphs = module_api::bind_if_present([&] { REACH_CUDA_GRAPH_SYMBOLS(REACH_BIND_SYMBOL) });
   }
 };
 

@@ -59,6 +59,20 @@ public:
       core::fail(function, " failed: ", api.error_name.address(code), " (", code, ")");
   }
 
+  /// In some versions, hipMemsetD16Async and its kin ignore a capture and run at once.
+  static constexpr bool captures_fills = false;
+
+  /// HIP 5's headers mark graphs as beta, and a call that a capture missed would run at once.
+  bool has_graphs() {
+    constexpr int hip_6 = 60'000'000;
+    int version = 0;
+    return api.has_graphs && module_api::attempt(*this, api.version, &version) == 0 && version >= hip_6;
+  }
+
+  static void* context() { return nullptr; }
+  static void adopt(void* /*context*/) { core::fail("HIP has no contexts; adopt a stream"); }
+  /// HIP 5 cannot tell a stream's device.
+  static void check_stream(void* /*stream*/) {}
   static void open() {}
   static unsigned prepare(void* /*function*/, const format::kernel& /*kernel*/) { return 0; }
 

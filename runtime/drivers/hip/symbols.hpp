@@ -45,6 +45,8 @@ using stream_callback = void (*)(void*, int, void*);
   X(device_properties, hipGetDeviceProperties, int(::reach::drivers::hip::device_record*, int)) \
   X(device_get, hipGetDevice, int(int*)) \
   X(device_set, hipSetDevice, int(int)) \
+  X(synchronize, hipDeviceSynchronize, int()) \
+  X(version, hipRuntimeGetVersion, int(int*)) \
   X(allocate, hipMalloc, int(void**, std::size_t)) \
   X(allocate_pinned, hipHostMalloc, int(void**, std::size_t, unsigned)) \
   X(allocate_unified, hipMallocManaged, int(void**, std::size_t, unsigned)) \
@@ -72,7 +74,16 @@ using stream_callback = void (*)(void*, int, void*);
   X(function_attribute, hipFuncGetAttribute, int(int*, int, void*)) \
   X(launch, hipModuleLaunchKernel, int(void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*, void**, void**))
 
+#define REACH_HIP_GRAPH_SYMBOLS(X) \
+  X(capture_begin, hipStreamBeginCapture, int(void*, int)) \
+  X(capture_end, hipStreamEndCapture, int(void*, void**)) \
+  X(graph_instantiate, hipGraphInstantiateWithFlags, int(void**, void*, unsigned long long)) \
+  X(graph_launch, hipGraphLaunch, int(void*, void*)) \
+  X(graph_destroy, hipGraphDestroy, int(void*)) \
+  X(executable_destroy, hipGraphExecDestroy, int(void*))
+
 #define REACH_HIP_CONSTANTS(X) \
+  X(capture_relaxed, hipStreamCaptureModeRelaxed, 2) \
   X(out_of_memory, hipErrorOutOfMemory, 2) \
   X(not_ready, hipErrorNotReady, 600) \
   X(stream_non_blocking, hipStreamNonBlocking, 1U) \
@@ -87,11 +98,14 @@ using stream_callback = void (*)(void*, int, void*);
 
 struct symbols {
   REACH_HIP_SYMBOLS(REACH_DECLARE_SYMBOL)
+  REACH_HIP_GRAPH_SYMBOLS(REACH_DECLARE_SYMBOL)
+  bool has_graphs = false;
 
   symbols() {
     const os::shared_library library{"libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5",
                                      "/opt/rocm/lib/libamdhip64.so"};
     REACH_HIP_SYMBOLS(REACH_BIND_SYMBOL)
+    has_graphs = module_api::bind_if_present([&] { REACH_HIP_GRAPH_SYMBOLS(REACH_BIND_SYMBOL) });
   }
 };
 

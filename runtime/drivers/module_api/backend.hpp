@@ -2,8 +2,8 @@
 //   symbols, api        its table of symbols, with the member names used here;
 //   scope               makes the device current for a thread while it lives;
 //   check               throws for a failing code;
-//   out_of_memory, not_ready, and the flags used here;
-//   open, prepare, copy, call, can_access   where the two APIs differ.
+//   out_of_memory, not_ready, captures_fills, and the flags used here;
+//   open, prepare, copy, call, can_access, has_graphs, context, adopt, check_stream   where the two APIs differ.
 #pragma once
 
 #include "core/driver.hpp"
@@ -28,6 +28,17 @@ struct symbol<Result(Parameters...)> {
 #define REACH_DECLARE_SYMBOL(member, name, signature) ::reach::drivers::module_api::symbol<signature> member{#name};
 #define REACH_DEFINE_CONSTANT(member, name, value) static constexpr auto member = value;
 #define REACH_BIND_SYMBOL(member, name, signature) library.bind((member).address, #name);
+
+/// Calls `bind`, and says whether the library had all those symbols.
+template <class Bind>
+bool bind_if_present(const Bind& bind) {
+  try {
+    bind();
+    return true;
+  } catch (const core::error&) {
+    return false;
+  }
+}
 
 /// Calls a function of the vendor's with its device current.
 template <class Vendor, class Symbol, class... Arguments>
@@ -118,8 +129,19 @@ private:
 template <class Vendor>
 class stream final : public core::stream {
 public:
-  explicit stream(Vendor& vendor) : vendor_(vendor), stream_(vendor, vendor.api.stream_destroy) {
-    module_api::call(vendor, vendor.api.stream_create, stream_.out(), Vendor::stream_non_blocking);
+  explicit stream(Vendor& vendor) : stream(vendor, nullptr) {
+    module_api::call(vendor, vendor.api.stream_create, owned_.out(), Vendor::stream_non_blocking);
+    stream_ = owned_.get();
+  }
+
+  stream(Vendor& vendor, void* borrowed)
+      : vendor_(vendor), owned_(vendor, vendor.api.stream_destroy), stream_(borrowed) {}
+
+  [[nodiscard]] void* native() const override { return stream_; }
+
+  void begin_capture() {
+    module_api::call(vendor_, vendor_.api.capture_begin, stream_, Vendor::capture_relaxed);
+    is_capturing_ = true;
   }
 
   void launch(core::program& code, const abi::launch_header& header, std::size_t bytes,
@@ -131,44 +153,74 @@ public:
     const auto& loaded = static_cast<program<Vendor>&>(code);
     module_api::call(vendor_, vendor_.api.launch, loaded.function(), count(0), count(1), count(2), header.local_size[0],
                      header.local_size[1], header.local_size[2],
-                     loaded.dynamic_local_bytes() + header.launch_local_bytes, stream_.get(), nullptr, extra.data());
+                     loaded.dynamic_local_bytes() + header.launch_local_bytes, stream_, nullptr, extra.data());
   }
 
   void copy(void* destination, const void* source, std::size_t bytes) override {
-    vendor_.copy(destination, source, bytes, stream_.get());
+    vendor_.copy(destination, source, bytes, stream_);
   }
 
   void fill(void* destination, std::span<const std::byte> pattern, std::size_t count) override {
+    if (is_capturing_ && !Vendor::captures_fills)
+      core::fail("the driver's graphs cannot hold fills");
     std::uint32_t value = 0;
     std::memcpy(&value, pattern.data(), pattern.size());
     const auto& api = vendor_.api;
     if (pattern.size() == 1)
-      module_api::call(vendor_, api.fill8, destination, static_cast<std::uint8_t>(value), count, stream_.get());
+      module_api::call(vendor_, api.fill8, destination, static_cast<std::uint8_t>(value), count, stream_);
     else if (pattern.size() == 2)
-      module_api::call(vendor_, api.fill16, destination, static_cast<std::uint16_t>(value), count, stream_.get());
+      module_api::call(vendor_, api.fill16, destination, static_cast<std::uint16_t>(value), count, stream_);
     else
-      module_api::call(vendor_, api.fill32, destination, value, count, stream_.get());
+      module_api::call(vendor_, api.fill32, destination, value, count, stream_);
   }
 
-  void call(void (*function)(void*), void* context) override { vendor_.call(stream_.get(), function, context); }
+  void call(void (*function)(void*), void* context) override { vendor_.call(stream_, function, context); }
 
-  std::unique_ptr<core::marker> record() override { return std::make_unique<marker<Vendor>>(vendor_, stream_.get()); }
+  std::unique_ptr<core::marker> record() override { return std::make_unique<marker<Vendor>>(vendor_, stream_); }
 
   void wait_for(core::marker& other) override {
-    module_api::call(vendor_, vendor_.api.stream_wait, stream_.get(), static_cast<marker<Vendor>&>(other).event(), 0U);
+    module_api::call(vendor_, vendor_.api.stream_wait, stream_, static_cast<marker<Vendor>&>(other).event(), 0U);
   }
 
-  void synchronize() override { module_api::call(vendor_, vendor_.api.stream_synchronize, stream_.get()); }
+  void synchronize() override { module_api::call(vendor_, vendor_.api.stream_synchronize, stream_); }
 
 private:
   Vendor& vendor_;
-  handle<Vendor> stream_;
+  handle<Vendor> owned_;
+  void* stream_;
+  bool is_capturing_ = false;
+};
+
+template <class Vendor>
+class captured_work final : public core::captured_work {
+public:
+  captured_work(Vendor& vendor, const std::function<void(core::stream&)>& work)
+      : vendor_(vendor), executable_(vendor, vendor.api.executable_destroy) {
+    // A stream of its own, since a queue's may be a default stream, or in use by another library.
+    stream<Vendor> capturing(vendor);
+    handle<Vendor> graph(vendor, vendor.api.graph_destroy);
+    capturing.begin_capture();
+    try {
+      work(capturing);
+    } catch (...) {
+      attempt(vendor, vendor.api.capture_end, capturing.native(), graph.out());
+      throw;
+    }
+    call(vendor, vendor.api.capture_end, capturing.native(), graph.out());
+    call(vendor, vendor.api.graph_instantiate, executable_.out(), graph.get(), 0ULL);
+  }
+
+  void replay(core::stream& on) override { call(vendor_, vendor_.api.graph_launch, executable_.get(), on.native()); }
+
+private:
+  Vendor& vendor_;
+  handle<Vendor> executable_;
 };
 
 template <class Vendor>
 class backend final : public core::backend {
 public:
-  backend(const typename Vendor::symbols& api, int ordinal) : vendor_(api, ordinal) {}
+  backend(const typename Vendor::symbols& api, int ordinal) : vendor_(api, ordinal), ordinal_(ordinal) {}
 
   [[nodiscard]] const core::device_properties& properties() const override { return vendor_.properties; }
 
@@ -206,8 +258,35 @@ public:
     return std::make_unique<program<Vendor>>(vendor_, kernel, image);
   }
 
+  std::unique_ptr<core::captured_work> capture(const std::function<void(core::stream&)>& work) override {
+    return vendor_.has_graphs() ? std::make_unique<captured_work<Vendor>>(vendor_, work) : nullptr;
+  }
+
+  [[nodiscard]] bool shares_with(const core::backend& other) const override {
+    return other.properties().image_kind == properties().image_kind;
+  }
+
+  void synchronize() override {
+    vendor_.open();
+    call(vendor_, vendor_.api.synchronize);
+  }
+
+  reach_native_device native() override { return {ordinal_, nullptr, vendor_.context()}; }
+
+  std::unique_ptr<core::backend> adopt_context(void* context) override {
+    auto adopted = std::make_unique<backend>(vendor_.api, ordinal_);
+    adopted->vendor_.adopt(context);
+    return adopted;
+  }
+
+  std::unique_ptr<core::stream> adopt_stream(void* native) override {
+    vendor_.check_stream(native);
+    return std::make_unique<stream<Vendor>>(vendor_, native);
+  }
+
 private:
   Vendor vendor_;
+  int ordinal_;
 };
 
 /// Loads the vendor's library and lists its devices.

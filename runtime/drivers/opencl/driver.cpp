@@ -2,6 +2,7 @@
 #include "core/driver.hpp"
 #include "drivers/opencl/symbols.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <mutex>
 
@@ -146,6 +147,25 @@ public:
         queue_(REACH_OPENCL_CREATE(to.api, clCreateCommandQueueWithProperties, to.context, to.device, profiled.data()),
                to.api.clReleaseCommandQueue) {}
 
+  stream(const connection& to, cl_command_queue adopted) : to_(to), queue_(nullptr, to.api.clReleaseCommandQueue) {
+    const auto ask = [&]<class T>(cl_command_queue_info what, T value) {
+      // NOLINTNEXTLINE(bugprone-sizeof-expression): the answer can be a pointer.
+      REACH_OPENCL_CALL(to.api, clGetCommandQueueInfo, adopted, what, sizeof value, static_cast<void*>(&value),
+                        nullptr);
+      return value;
+    };
+    if (ask(CL_QUEUE_DEVICE, cl_device_id{}) != to.device)
+      core::fail("the command queue is of another device");
+    if (ask(CL_QUEUE_CONTEXT, cl_context{}) != to.context)
+      core::fail("the command queue is of another context; adopt that context first");
+    if ((ask(CL_QUEUE_PROPERTIES, cl_command_queue_properties{}) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0)
+      core::fail("the command queue is out of order, and Reach needs one that is in order");
+    REACH_OPENCL_CALL(to.api, clRetainCommandQueue, adopted);
+    queue_.reset(adopted);
+  }
+
+  [[nodiscard]] void* native() const override { return queue_.get(); }
+
   void launch(core::program& code, const abi::launch_header& header, std::size_t bytes,
               const core::size3& groups) override {
     static_cast<program&>(code).launch(queue_.get(), header, bytes, groups);
@@ -205,7 +225,8 @@ private:
 
 class backend final : public core::backend {
 public:
-  backend(const symbols& api, cl_platform_id platform, cl_device_id device) : to_{{api, platform}, device} {
+  backend(const symbols& api, cl_platform_id platform, cl_device_id device)
+      : to_{{api, platform}, device}, platform_(platform) {
     to_.can_round_correctly = (device_value<cl_device_fp_config>(api, device, CL_DEVICE_SINGLE_FP_CONFIG) &
                                CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
     properties_.name = device_text(api, device, CL_DEVICE_NAME) + ", " + device_text(api, device, CL_DEVICE_VENDOR) +
@@ -268,6 +289,29 @@ public:
     return loaded;
   }
 
+  reach_native_device native() override { return {-1, to_.device, open().context}; }
+
+  std::unique_ptr<core::backend> adopt_context(void* context) override {
+    auto* adopted = static_cast<cl_context>(context);
+    const auto devices = query_list<cl_device_id>([&](std::size_t count, cl_device_id* list, std::size_t* found) {
+      const cl_int code = to_.api.clGetContextInfo(adopted, CL_CONTEXT_DEVICES, count * sizeof(cl_device_id),
+                                                   static_cast<void*>(list), found);
+      if (found != nullptr)
+        *found /= sizeof(cl_device_id);
+      return code;
+    });
+    if (std::ranges::count(devices, to_.device) == 0)
+      core::fail("cannot adopt the context: it does not have this device");
+    auto made = std::make_unique<backend>(to_.api, platform_, to_.device);
+    REACH_OPENCL_CALL(to_.api, clRetainContext, adopted);
+    std::call_once(made->opened_, [&] { made->to_.context = adopted; });
+    return made;
+  }
+
+  std::unique_ptr<core::stream> adopt_stream(void* native) override {
+    return std::make_unique<stream>(open(), static_cast<cl_command_queue>(native));
+  }
+
 private:
   const connection& open() {
     std::call_once(opened_, [&] {
@@ -278,6 +322,7 @@ private:
   }
 
   connection to_;
+  cl_platform_id platform_;
   core::device_properties properties_;
   std::once_flag opened_;
   std::once_flag built_;

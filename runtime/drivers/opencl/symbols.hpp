@@ -15,7 +15,8 @@
   X(clCreateKernel) X(clReleaseKernel) X(clSetKernelArg) X(clSetKernelExecInfo) X(clGetKernelWorkGroupInfo) \
   X(clEnqueueNDRangeKernel) X(clEnqueueMarkerWithWaitList) X(clEnqueueBarrierWithWaitList) \
   X(clCreateUserEvent) X(clSetUserEventStatus) X(clSetEventCallback) X(clWaitForEvents) X(clGetEventInfo) \
-  X(clGetEventProfilingInfo) X(clReleaseEvent)
+  X(clGetEventProfilingInfo) X(clReleaseEvent) \
+  X(clGetContextInfo) X(clRetainContext) X(clGetCommandQueueInfo) X(clRetainCommandQueue)
 
 // Unified shared memory is what lets a kernel follow the pointers inside a struct.
 #define REACH_OPENCL_EXTENSION_SYMBOLS(X) \

@@ -92,7 +92,8 @@ void reach_queue_destroy(reach_queue* queue);
 reach_device* reach_queue_device(const reach_queue* queue);
 /* Waits for all queued work, prints what kernels printed, and reports the first failure since the last wait. */
 reach_status reach_queue_wait(reach_queue* queue);
-/* Copies between any two places that do not overlap. Memory that is not a buffer's is finished with on return. */
+/* Copies between any two places that do not overlap, on any devices. Memory that is not in a buffer of the queue's
+ * device is finished with on return. */
 reach_status reach_queue_copy(reach_queue* queue, void* destination, const void* source, size_t bytes);
 /* Writes `count` copies of the pattern. */
 reach_status reach_queue_fill(reach_queue* queue, void* destination, const void* pattern, size_t pattern_bytes,
@@ -112,7 +113,7 @@ reach_status reach_event_wait(reach_event* event);
 reach_status reach_event_is_done(reach_event* event, int* done);
 /* Waits for two events of one device, and gives the device's time between them. */
 reach_status reach_event_seconds_between(reach_event* start, reach_event* end, double* seconds);
-/* Makes later work on the queue wait for the event. */
+/* Makes later work on the queue wait for an event of any device. Between different drivers, this call waits. */
 reach_status reach_queue_wait_for(reach_queue* queue, reach_event* event);
 
 /* ---- Buffers ---- */
@@ -138,6 +139,41 @@ reach_status reach_buffer_wrap(reach_device* device, void* data, size_t bytes, r
 /* Safe while queued work still uses the buffer: its memory is reused only after that work. */
 void reach_buffer_destroy(reach_buffer* buffer);
 void* reach_buffer_data(const reach_buffer* buffer);
+
+/* ---- Graphs: launches, copies and fills that are recorded once and replayed ---- */
+
+typedef struct reach_graph reach_graph;
+
+/* Until reach_graph_end, this thread's launches, copies and fills on the queue are recorded instead of run. */
+reach_status reach_graph_begin(reach_queue* queue);
+/* The graph keeps its kernels, and the buffers that its arguments, copies and fills point into. */
+reach_status reach_graph_end(reach_queue* queue, reach_graph** graph);
+/* Safe while a replay is queued. */
+void reach_graph_destroy(reach_graph* graph);
+/* Whether this thread is recording on the queue. */
+int reach_queue_is_recording(reach_queue* queue);
+/* Queues the work, on the queue that recorded it. Kernels get their recorded arguments and the globals of now. */
+reach_status reach_queue_replay(reach_queue* queue, reach_graph* graph);
+
+/* ---- The vendors' own handles. A stream is a CUstream, a hipStream_t or a cl_command_queue ---- */
+
+typedef struct reach_native_device {
+  int ordinal;   /* The device's number in CUDA or HIP; -1 in OpenCL. */
+  void* device;  /* The cl_device_id, or NULL. */
+  void* context; /* The CUcontext or cl_context; NULL in HIP. */
+} reach_native_device;
+
+reach_status reach_device_native(reach_device* device, reach_native_device* native);
+/* The same hardware in another context, as a device of its own. A CUcontext must never be destroyed after this. */
+reach_status reach_device_adopt(reach_device* device, void* context, reach_device** adopted);
+/* Waits for the device's queues and, in CUDA and HIP, for all other work in its context. */
+reach_status reach_device_wait(reach_device* device);
+/* What another library queues on this stream is in order with the queue's own work, and waits include it. */
+reach_status reach_queue_native(reach_queue* queue, void** stream);
+/* A queue on an in-order stream of the device's context. The stream stays the caller's, and must outlive the queue. */
+reach_status reach_queue_adopt(reach_device* device, void* stream, reach_queue** queue);
+/* Makes later work on a stream of the event's device wait for the event. */
+reach_status reach_native_wait_for(void* stream, reach_event* event);
 
 /* ---- Launches ---- */
 
@@ -323,6 +359,9 @@ void reach_release_records(struct reach_kernel_record* const* records, size_t co
 /* Runs `item(closure)` once for each item on a host queue, with the builtins of <reach/builtins.h> working. */
 reach_status reach_launch_plain(reach_queue* queue, const reach_grid* grid, void (*item)(const void*),
                                 const void* closure);
+/* Adds such a launch to the graph that is being recorded. It calls `destroy(closure)` in the end, even if it fails. */
+reach_status reach_record_plain(reach_queue* queue, const reach_grid* grid, void (*item)(const void*), void* closure,
+                                size_t bytes, void (*destroy)(void*));
 /* Called by such an item to report an exception that it caught. */
 void reach_plain_item_threw(const char* mangled_type, const char* message);
 

@@ -38,6 +38,22 @@ public:
   /// Waits for the device's queues and gives its pooled memory back to the driver.
   void trim() const { detail::check(reach_device_trim(handle_)); }
 
+  /// Waits for the device's queues and, in CUDA and HIP, for all other work in its context.
+  void wait() const { detail::check(reach_device_wait(handle_)); }
+
+  [[nodiscard]] reach_native_device native() const {
+    reach_native_device handles{};
+    detail::check(reach_device_native(handle_, &handles));
+    return handles;
+  }
+
+  /// The same hardware in another CUcontext or cl_context. A CUcontext must never be destroyed after this.
+  [[nodiscard]] device adopt(void* context) const {
+    reach_device* adopted = nullptr;
+    detail::check(reach_device_adopt(handle_, context, &adopted));
+    return device(adopted);
+  }
+
   [[nodiscard]] reach_device* handle() const noexcept { return handle_; }
   friend bool operator==(device, device) = default;
 

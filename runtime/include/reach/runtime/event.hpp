@@ -24,6 +24,9 @@ public:
     return seconds;
   }
 
+  /// Makes later work on a CUstream, hipStream_t or cl_command_queue of the same device wait for this event.
+  void precede(void* stream) const { detail::check(reach_native_wait_for(stream, handle())); }
+
   [[nodiscard]] reach_event* handle() const noexcept { return handle_.get(); }
 
 private:

@@ -62,6 +62,11 @@ struct launcher<Kernel, HasPlugin, void (*)(Parameters...) noexcept(Noexcept)> {
       const void* const addresses[] = {static_cast<const void*>(__builtin_addressof(arguments))..., nullptr};
       check(reach_launch_record(queue, reach_builtin_kernel_record(reinterpret_cast<void (*)()>(Kernel)), &shape,
                                 addresses));
+    } else if (reach_queue_is_recording(queue) != 0) {
+      auto* kept = new auto([=] { Kernel(arguments...); });
+      using item = std::remove_pointer_t<decltype(kept)>;
+      check(reach_record_plain(queue, &shape, run_plain_item<item>, kept, sizeof(item),
+                               [](void* closure) { delete static_cast<item*>(closure); }));
     } else {
       const auto item = [&] { Kernel(arguments...); };
       check(reach_launch_plain(queue, &shape, run_plain_item<decltype(item)>, &item));

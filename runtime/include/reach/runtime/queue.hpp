@@ -2,6 +2,7 @@
 
 #include <reach/runtime/device.hpp>
 #include <reach/runtime/event.hpp>
+#include <reach/runtime/graph.hpp>
 #include <reach/runtime/handle.hpp>
 #include <reach/runtime/launch.hpp>
 #include <reach/runtime/module.hpp>
@@ -70,6 +71,9 @@ public:
   explicit queue(reach::device on)
       : callbacks_(detail::callback_failure::create), handle_(reach_queue_create, on.handle()) {}
   explicit queue(const char* device_id) : queue(reach::device(device_id)) {}
+
+  /// A queue on a CUstream, hipStream_t or cl_command_queue of the device's context, which must outlive it.
+  static queue adopt(reach::device on, void* stream) { return {on, stream}; }
 
   queue(const queue&) = delete;
   queue& operator=(const queue&) = delete;
@@ -184,6 +188,15 @@ public:
     call([=] { function(first, rest...); });
   }
 
+  /// Calls `work()`, and records the launches, copies and fills that it puts on this queue instead of running them.
+  template <class Work>
+  [[nodiscard]] graph record_graph(Work&& work) {
+    return graph(handle(), std::forward<Work>(work));
+  }
+
+  /// Queues the work of a graph that this queue recorded.
+  void replay(const graph& recorded) { detail::check(reach_queue_replay(handle(), recorded.handle())); }
+
   /// An event that is done once everything queued so far is.
   [[nodiscard]] event record() { return event(handle()); }
 
@@ -196,9 +209,20 @@ public:
     callbacks_.get()->rethrow();
   }
 
+  /// The CUstream, hipStream_t or cl_command_queue. Work on it is in order with this queue's, and waits include it.
+  template <class Stream = void*>
+  [[nodiscard]] Stream native() {
+    void* stream = nullptr;
+    detail::check(reach_queue_native(handle(), &stream));
+    return static_cast<Stream>(stream);
+  }
+
   [[nodiscard]] reach_queue* handle() const noexcept { return handle_.get(); }
 
 private:
+  queue(reach::device on, void* stream)
+      : callbacks_(detail::callback_failure::create), handle_(reach_queue_adopt, on.handle(), stream) {}
+
   detail::handle<detail::callback_failure, detail::callback_failure::destroy> callbacks_;
   detail::handle<reach_queue, reach_queue_destroy> handle_;
 };
