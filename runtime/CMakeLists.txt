@@ -25,3 +25,6 @@ reach_add_runtime(reach)
 target_link_options(reach PRIVATE -static-libstdc++)
 set_target_properties(reach PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR})
 add_library(Reach::runtime ALIAS reach)
+
+add_subdirectory(bindings/fortran)
+add_subdirectory(bindings/python)
