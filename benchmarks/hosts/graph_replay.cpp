@@ -1,4 +1,4 @@
-// 100 small dependent launches: on a CUDA stream, on a Reach queue, and as a Reach graph.
+// 100 small dependent launches: one by one and as a graph, through CUDA's driver and through Reach.
 #include "step.cpp" // NOLINT(bugprone-suspicious-include): the kernel that the other benchmarks load.
 #include "support/cuda_driver.hpp"
 #include "support/timing.hpp"
@@ -32,6 +32,13 @@ int main(int count, char** words) {
   };
   const reach::graph recorded = q.record_graph(on_queue);
 
+  CUgraph captured = nullptr;
+  CUgraphExec direct = nullptr;
+  cuda_driver::check(cuStreamBeginCapture(cuda.stream, CU_STREAM_CAPTURE_MODE_RELAXED));
+  on_stream();
+  cuda_driver::check(cuStreamEndCapture(cuda.stream, &captured));
+  cuda_driver::check(cuGraphInstantiate(&direct, captured, 0));
+
   std::printf("%s\n", q.device().name().c_str());
   int expected = 0;
   for (const int batch : {1, repeats}) {
@@ -44,12 +51,16 @@ int main(int count, char** words) {
       };
     };
     const auto wait = [&] { q.wait(); };
+    const auto synchronize = [&] { cuda_driver::check(cuStreamSynchronize(cuda.stream)); };
+    const std::array names{"CUDA stream", "CUDA graph", "Reach queue", "Reach graph"};
     const std::vector<double> seconds =
-        timing::compare({timed(on_stream, [&] { cuda_driver::check(cuStreamSynchronize(cuda.stream)); }),
+        timing::compare({timed(on_stream, synchronize),
+                         timed([&] { cuda_driver::check(cuGraphLaunch(direct, cuda.stream)); }, synchronize),
                          timed(on_queue, wait), timed([&] { q.replay(recorded); }, wait)},
                         rounds);
-    std::printf("waiting after %2d: CUDA stream %6.1f us, Reach queue %6.1f us, Reach graph %6.1f us, %.2f x\n", batch,
-                seconds[0] / batch * 1e6, seconds[1] / batch * 1e6, seconds[2] / batch * 1e6, seconds[0] / seconds[2]);
+    for (std::size_t index = 0; index < names.size(); ++index)
+      std::printf("%s, waiting after %2d: %6.1f us, %.2f x\n", names[index], batch, seconds[index] / batch * 1e6,
+                  seconds[0] / seconds[index]);
   }
   if (q.read(counts) != std::vector(items, expected)) {
     std::puts("wrong result");

@@ -26,13 +26,21 @@ def main(module: str) -> None:
     if q.device.id.startswith("cuda") and importlib.util.find_spec("cupy"):
         cupy = importlib.import_module("cupy")
         raw = cupy.RawKernel(Path(__file__).with_name("step.cu").read_text(), "step")
-        theirs, lent, passed = (cupy.zeros(ITEMS, np.int32) for _ in range(3))
+        theirs, lent, passed, direct = (cupy.zeros(ITEMS, np.int32) for _ in range(4))
+        same = reach.Queue(q.device, stream=cupy.cuda.get_current_stream())
         shared, one, wait = q.from_dlpack(lent), np.int32(1), cupy.cuda.Stream.null.synchronize
         contenders |= {
             "Reach, CuPy array shared once": (lambda: q.launch(step, ITEMS, 1, shared), q.wait, lent.get),
-            "Reach, CuPy array": (lambda: q.launch(step, ITEMS, 1, passed), q.wait, passed.get),
+            "Reach, CuPy array, its stream": (lambda: same.launch(step, ITEMS, 1, direct), wait, direct.get),
+            "Reach, CuPy array, two streams": (lambda: q.launch(step, ITEMS, 1, passed), q.wait, passed.get),
             "CuPy RawKernel": (lambda: raw((1,), (ITEMS,), (one, theirs)), wait, theirs.get),
         }
+
+    if q.device.id.startswith("cuda") and importlib.util.find_spec("torch"):
+        torch = importlib.import_module("torch")
+        tensor = torch.zeros(ITEMS, dtype=torch.int32, device="cuda")
+        its = reach.Queue(q.device, stream=torch.cuda.current_stream())
+        contenders["Reach, PyTorch, its stream"] = (lambda: its.launch(step, ITEMS, 1, tensor), its.wait, tensor.cpu)
 
     samples: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(ROUNDS):

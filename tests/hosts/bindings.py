@@ -202,7 +202,9 @@ class SharingOnGpu(OnDevice):
             tensor *= 2
             self.q.launch(slowly, 64, self.ROUNDS, tensor)
             tensor *= 2
-            self.assertEqual(tensor.tolist(), [6] * 64)
+            theirs.launch(slowly, 64, self.ROUNDS, tensor)
+            tensor *= 2
+            self.assertEqual(tensor.tolist(), [14] * 64)
 
             ours = self.q.zeros(64, np.float32)
             self.q.launch(slowly, 64, self.ROUNDS, ours)
@@ -210,7 +212,17 @@ class SharingOnGpu(OnDevice):
             exported *= 5
             self.assertEqual(exported.tolist(), [5] * 64)
             assert_array_equal(ours, np.full(64, 5))
-        self.assertRaisesRegex(BufferError, "not C-contiguous", self.q.launch, slowly, 1, 1, tensor[::2])
+        for queue in self.q, theirs:
+            self.assertRaisesRegex(BufferError, "not C-contiguous", queue.launch, slowly, 1, 1, tensor[::2])
+            self.assertRaisesRegex(reach.Error, "pointer to a 1-byte bool", queue.launch, slowly, 1, 1, tensor > 0)
+        with (
+            library.cuda.Stream(non_blocking=True)
+            if library.__name__ == "cupy"
+            else library.cuda.stream(library.cuda.Stream())
+        ):
+            tensor = zeros()
+            theirs.launch(slowly, 64, self.ROUNDS, tensor)
+            self.assertEqual(tensor.tolist(), [1] * 64)
         self.assertRaisesRegex(BufferError, "which is not host", reach.Queue("host").launch, slowly, 1, 1, tensor)
 
     def test_pytorch(self) -> None:

@@ -48,29 +48,41 @@ std::optional<reach_argument> unpacked(PyObject* packed) {
   return argument;
 }
 
-/// Nothing unless it is an array that is ready for the queue with this token.
-std::optional<reach_argument> array_argument(PyObject* array, PyObject* token) {
+/// Nothing unless it is an array that is ready for the queue with these shortcuts.
+std::optional<reach_argument> array_argument(PyObject* array, PyObject* shortcuts) {
   static PyObject* const name = PyUnicode_InternFromString("_ready");
   PyObject* ready = PyObject_GetAttr(array, name);
   if (ready == nullptr) {
     PyErr_Clear();
     return std::nullopt;
   }
-  const bool is_ready = PyTuple_CheckExact(ready) && PyTuple_Size(ready) == 2 && PyTuple_GetItem(ready, 0) == token;
+  const bool is_ready = PyTuple_CheckExact(ready) && PyTuple_Size(ready) == 2 && PyTuple_GetItem(ready, 0) == shortcuts;
   const std::optional<reach_argument> argument = unpacked(is_ready ? PyTuple_GetItem(ready, 1) : nullptr);
   Py_DECREF(ready);
   return argument;
 }
 
+/// `shortcuts` is null in a call whose arguments are all packed.
+std::optional<reach_argument> object_argument(PyObject* value, PyObject* shortcuts) {
+  if (shortcuts == nullptr)
+    return unpacked(value);
+  PyObject* pack = PyDict_GetItem(shortcuts, reinterpret_cast<PyObject*>(Py_TYPE(value)));
+  if (pack == nullptr)
+    return array_argument(value, shortcuts);
+  PyObject* packed = checked(PyObject_CallFunctionObjArgs(pack, value, nullptr));
+  const std::optional<reach_argument> argument = unpacked(packed);
+  Py_DECREF(packed);
+  return argument;
+}
+
 std::optional<std::vector<reach_argument>> arguments_for(const reach_signature& signature, PyObject* values,
-                                                         PyObject* token) {
+                                                         PyObject* shortcuts) {
   std::vector<reach_argument> arguments(static_cast<std::size_t>(checked(PyTuple_Size(values))));
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     PyObject* value = PyTuple_GetItem(values, static_cast<Py_ssize_t>(index));
     const std::optional<reach_argument> argument = PyLong_Check(value) || PyFloat_Check(value)
                                                        ? number_argument(value, signature, index)
-                                                   : token == Py_None ? unpacked(value)
-                                                                      : array_argument(value, token);
+                                                       : object_argument(value, shortcuts);
     if (!argument)
       return std::nullopt;
     arguments[index] = *argument;
@@ -113,7 +125,8 @@ PyObject* launch(PyObject* const* given) {
   if (given[3] != Py_None)
     read_extent(given[3], "the group size", grid.group);
   grid.local_bytes = size_in(given[4], "local_bytes");
-  const auto arguments = arguments_for(*reach_kernel_signature(kernel), given[5], given[6]);
+  const auto arguments =
+      arguments_for(*reach_kernel_signature(kernel), given[5], given[6] == Py_None ? nullptr : given[6]);
   if (!arguments)
     return PyLong_FromLong(-1);
   return status_of([&] { return reach_launch(queue, kernel, &grid, arguments->data(), arguments->size()); });
@@ -123,7 +136,7 @@ PyObject* call(PyObject* const* given) {
   auto* function = address_in<reach_host_function>(given[0]);
   void* result = address_in<void>(given[2]);
   const std::size_t result_size = size_in(given[3], "the result's size");
-  const auto arguments = arguments_for(*reach_host_function_signature(function), given[1], Py_None);
+  const auto arguments = arguments_for(*reach_host_function_signature(function), given[1], nullptr);
   if (!arguments)
     raise(PyExc_TypeError, "the arguments are not packed");
   return status_of(

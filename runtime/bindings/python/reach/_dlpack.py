@@ -1,11 +1,13 @@
 """Other libraries' tensors and streams."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from ._arguments import pointer
 from ._c import native
 from ._device import DLPACK_CUDA, Device
 
@@ -13,6 +15,10 @@ TYPE_CODES = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}
 HOST_TYPES = (1, 3, 11)  # Ordinary memory, and what CUDA and HIP have pinned.
 CUDA_MANAGED = 13
 CUDA_DEFAULT_STREAM = 1
+
+Shortcut: TypeAlias = Callable[[Any], bytes | None]
+_pointer_types: dict[object, bytes] = {}
+"""For each of a library's element types that DLPack has described, a packed pointer without its address."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,38 @@ def current_stream(tensor: Any) -> int | None:  # noqa: ANN401
     if (cupy := sys.modules.get("cupy")) and isinstance(tensor, cupy.ndarray):
         return stream_of(cupy.cuda.get_current_stream(tensor.device.id))
     return None
+
+
+def shortcut(example: Any, lent: Tensor, stream: int) -> Shortcut | None:  # noqa: ANN401
+    """Packs tensors like this one while `stream` is their library's current one, when they need no ordering.
+
+    DLPack itself costs several launches. What the shortcut declines goes that way, and gets its errors from there.
+    """
+    ordinal = example.__dlpack_device__()[1]
+    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+
+    def pack_torch(tensor: Any, /) -> bytes | None:  # noqa: ANN401
+        start = _pointer_types.get(tensor.dtype)
+        if not start or tensor.get_device() != ordinal or current(ordinal) != stream or not tensor.is_contiguous():
+            return None
+        address: int = tensor.data_ptr()
+        return None if tensor.requires_grad or tensor.is_conj() else start + address.to_bytes(8, "little")
+
+    def pack_cupy(array: Any, /) -> bytes | None:  # noqa: ANN401
+        start, memory = _pointer_types.get(array.dtype), array.data
+        if not start or memory.device_id != ordinal or current(ordinal).ptr != stream or not array.flags.c_contiguous:
+            return None
+        address: int = memory.ptr
+        return start + address.to_bytes(8, "little")
+
+    if torch and type(example) is torch.Tensor and hasattr(torch._C, "_cuda_getCurrentRawStream"):
+        current, pack = torch._C._cuda_getCurrentRawStream, pack_torch
+    elif cupy and type(example) is cupy.ndarray:
+        current, pack = cupy.cuda.get_current_stream, pack_cupy
+    else:
+        return None
+    _pointer_types[example.dtype] = pointer(0, lent.dtype)[:-8]
+    return pack
 
 
 def borrow(tensor: Any, device: Device, stream: int | None) -> Tensor:  # noqa: ANN401

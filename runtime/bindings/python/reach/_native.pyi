@@ -1,3 +1,5 @@
+from ._dlpack import Shortcut
+
 def launch(
     queue: int,
     kernel: int,
@@ -5,16 +7,17 @@ def launch(
     group: int | tuple[int, ...] | None,
     local_bytes: int,
     arguments: tuple[object, ...],
-    token: object,
+    shortcuts: dict[type, Shortcut] | None,
     /,
 ) -> int:
-    """Returns a status, or -1 if an argument is neither a number nor an array that is ready for `token`.
+    """Returns a status, or -1 if an argument needs more work.
 
-    With a token of None, what is not a number is the bytes of a reach_argument.
+    These need none: numbers, arrays that are ready for this very `shortcuts`, and what the shortcut for its type packs.
+    With no shortcuts, what is not a number is the bytes of a reach_argument.
     """
 
 def call(function: int, arguments: tuple[object, ...], result: int, result_size: int, /) -> int:
-    """The same for a host function, with a token of None."""
+    """The same for a host function, with no shortcuts."""
 
 def export_tensor(
     owner: object,

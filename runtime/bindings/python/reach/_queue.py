@@ -69,7 +69,7 @@ class Array:
     def _assign(self, queue: "Queue") -> None:
         self._queue = queue
         # What the extension reads. A read-only array needs its parameter checked first.
-        self._ready = (None if self.read_only else queue._handle, pointer(self.address, self.dtype))
+        self._ready = (None if self.read_only else queue._own_shortcuts, pointer(self.address, self.dtype))
 
     def _check_writable(self) -> None:
         if self.read_only:
@@ -132,7 +132,8 @@ class Queue:
             made = pointer_from(lib.reach_queue_adopt, self.device, c_void_p(_dlpack.stream_of(stream)))
         self._handle = Handle(lib.reach_queue_destroy, made, needs=stream)
         self._address = self._handle.address
-        self._token: object = self._handle  # Arrays that are ready for this need no Python code in a launch.
+        self._own_shortcuts: dict[type, _dlpack.Shortcut] = {}
+        self._shortcuts = self._own_shortcuts  # While recording it is another, so that every array is seen.
         self._recorded: dict[Array, None] = {}
 
     @property
@@ -209,7 +210,7 @@ class Queue:
         """Queues one item for each index of `items`, whose first dimension is the fastest."""
         if not isinstance(kernel, Kernel):
             raise TypeError(f"launch takes a reach.Kernel, not a {type(kernel).__name__}")
-        status = native.launch(self._address, kernel._address, items, group, local_bytes, arguments, self._token)
+        status = native.launch(self._address, kernel._address, items, group, local_bytes, arguments, self._shortcuts)
         if status > 0:
             raise_last(status)
         if status < 0:
@@ -220,11 +221,11 @@ class Queue:
     def record_graph(self, work: Callable[[], object]) -> Graph:
         """Calls `work`, and records the launches, copies and fills that it puts here instead of running them."""
         check(lib.reach_graph_begin(self._handle))
-        self._token = object()
+        self._shortcuts = {}
         try:
             work()
         finally:
-            arrays, self._recorded, self._token = self._recorded, {}, self._handle
+            arrays, self._recorded, self._shortcuts = self._recorded, {}, self._own_shortcuts
             handle = Handle(lib.reach_graph_destroy, pointer_from(lib.reach_graph_end, self._handle))
         return Graph(handle, arrays)
 
@@ -244,7 +245,7 @@ class Queue:
         return _dlpack.borrow(tensor, self.device, None if self.device.is_host else self.stream)
 
     def _is_recording(self) -> bool:
-        return self._token is not self._handle and bool(lib.reach_queue_is_recording(self._handle))
+        return self._shortcuts is not self._own_shortcuts and bool(lib.reach_queue_is_recording(self._handle))
 
     def _use(self, array: Array) -> None:
         if self._is_recording():
@@ -287,7 +288,11 @@ class _Launch:
             lent = self.queue._borrow(value)
             self.packer.check_access(index, lent.read_only)
             self.packer.kept.append(lent)
-            self.streams.add(_dlpack.current_stream(value))
+            stream = _dlpack.current_stream(value)
+            if stream != self.queue.stream:
+                self.streams.add(stream)
+            elif pack := _dlpack.shortcut(value, lent, self.queue.stream):
+                self.queue._own_shortcuts[type(value)] = pack
             return pointer(lent.address, lent.dtype)
         array = value if isinstance(value, np.ndarray) else np.from_dlpack(value)
         if not self.queue.device.is_host:
@@ -313,7 +318,7 @@ class _Launch:
         """Keeps the arguments' owners from seeing them before the kernel has run."""
         for array, address in self.results:
             self.queue._copy(array.ctypes.data, address, array.nbytes)
-        for stream in self.streams - {self.queue.stream} if self.streams else ():
+        for stream in self.streams:
             if stream is None:
                 self.queue.record().wait()
             else:
