@@ -106,6 +106,8 @@ def check_fetch_content(_build: Path, folder: Path) -> None:
     execute(*git, "add", "CMakeLists.txt", "attributes", "cmake", "plugin", "runtime", "stdlib", "tools")
     execute(*git, "-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false", "commit", "-m", "Test")
     output = configure(folder, f"-DREACH_URL=file://{repository}", "-DCMAKE_CXX_FLAGS=-O0")
+    for target in ("reach", "reach_plugin"):  # In steps, since each command has a time limit.
+        execute("cmake", "--build", output, "--target", target)
     build_and_run(output, output / "_deps/reach-build")
 
 
