@@ -37,6 +37,6 @@ reach_status reach_record_plain(reach_queue* queue, const reach_grid* grid, void
                                 size_t bytes, void (*destroy)(void*)) {
   return guarded([&] {
     std::shared_ptr<void> owned(closure, &required(destroy, "destructor"));
-    required(queue, "queue").record_plain(required(grid, "grid"), required(item, "item"), std::move(owned), bytes);
+    required(queue, "queue").record_plain(required(grid, "grid"), required(item, "item"), owned, bytes);
   });
 }

@@ -37,7 +37,7 @@ queue::~queue() {
     trace_.reset();
     work_->stream.reset();
   } else {
-    std::ignore = new std::tuple(std::move(work_->stream), std::move(trace_), std::move(replayed_));
+    std::ignore = new (std::nothrow) std::tuple(std::move(work_->stream), std::move(trace_), std::move(replayed_));
   }
 }
 
@@ -130,7 +130,7 @@ void queue::launch(kernel& requested, const reach_grid& grid, const void* const*
     return;
   provide_services(*code, *state, parameter.header);
   if (graph* into = recording()) [[unlikely]] {
-    record_launch(*into, {state->in_flight, state->loaded, grid, parameter, {block, block + signature.size}});
+    record_launch(*into, *state, grid, parameter, block);
     return;
   }
 

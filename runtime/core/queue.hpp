@@ -39,7 +39,7 @@ public:
   void initialise(void* buffer, std::span<const std::byte> pattern, std::size_t count);
   void initialise(void* buffer, const void* source, std::size_t bytes);
 
-  void launch(kernel& code, const reach_grid& grid, const void* const* arguments);
+  void launch(kernel& requested, const reach_grid& grid, const void* const* arguments);
   void launch_plain(const reach_grid& grid, void (*item)(const void*), const void* closure);
   void copy(void* destination, const void* source, std::size_t bytes);
   void fill(void* destination, std::span<const std::byte> pattern, std::size_t count);
@@ -56,7 +56,7 @@ public:
   void begin_recording();
   std::unique_ptr<graph> end_recording();
   bool is_recording();
-  void record_plain(const reach_grid& grid, void (*item)(const void*), std::shared_ptr<void> closure,
+  void record_plain(const reach_grid& grid, void (*item)(const void*), const std::shared_ptr<void>& closure,
                     std::size_t bytes);
   void replay(graph& recorded);
 
@@ -86,7 +86,8 @@ private:
     return recording_ && recorder_ == std::this_thread::get_id() ? recording_.get() : nullptr;
   }
   void refuse_while_recording(const char* action) const;
-  void record_launch(graph& into, recorded_launch launch);
+  void record_launch(graph& into, const kernel_use& state, const reach_grid& grid, const launch_parameter& parameter,
+                     const std::byte* block);
   void record_copy(graph& into, void* destination, const void* source, std::size_t bytes);
   void record_fill(graph& into, void* destination, std::span<const std::byte> pattern, std::size_t bytes);
 

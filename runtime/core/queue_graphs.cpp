@@ -32,11 +32,12 @@ void queue::refuse_while_recording(const char* action) const {
     fail("cannot ", action, " while recording a graph, which holds only launches, copies and fills");
 }
 
-void queue::record_launch(graph& into, recorded_launch launch) {
-  const format::signature& signature = launch.code->description().signature;
+void queue::record_launch(graph& into, const kernel_use& state, const reach_grid& grid,
+                          const launch_parameter& parameter, const std::byte* block) {
+  const format::signature& signature = state.in_flight->description().signature;
+  recorded_launch& kept = into.keep({state.in_flight, state.loaded, grid, parameter, {block, block + signature.size}});
   if (abi::passes_indirectly(signature.size, signature.alignment))
-    launch.parameter.header.arguments = into.keep_copy(*work_, launch.block.data(), launch.block.size());
-  recorded_launch& kept = into.keep(std::move(launch));
+    kept.parameter.header.arguments = into.keep_copy(*work_, block, signature.size);
   into.add({"launch", name_of_launch(signature.name, kept.grid), [this, &kept](stream& to) {
               const launch_plan plan = kept.plan(device_);
               kept.is_specialized = plan.is_specialized();
@@ -45,7 +46,7 @@ void queue::record_launch(graph& into, recorded_launch launch) {
             }});
 }
 
-void queue::record_plain(const reach_grid& grid, void (*item)(const void*), std::shared_ptr<void> closure,
+void queue::record_plain(const reach_grid& grid, void (*item)(const void*), const std::shared_ptr<void>& closure,
                          std::size_t bytes) {
   const auto held = lock();
   graph* into = recording();

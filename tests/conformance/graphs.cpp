@@ -99,7 +99,7 @@ TEST_P(graphs, kernels_print_and_allocate_at_each_replay) {
   const reach::graph step = q.record_graph([&] {
     q.parallel_for(1, [n = count.data()](std::size_t /*i*/) {
       std::vector<int> values;
-      while (static_cast<int>(values.size()) < *n)
+      for (int each = 0; each < *n; ++each)
         values.push_back(*n);
       std::printf("%d;", std::accumulate(values.begin(), values.end(), 0));
       ++*n;

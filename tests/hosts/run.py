@@ -92,7 +92,7 @@ def python(build: Path, folder: Path) -> None:
     interpreter = folder / "venv/bin/python"
     harness.execute(sys.executable, "-m", "venv", "--without-pip", folder / "venv")
     harness.execute(sys.executable, "-m", "pip", "--python", interpreter, "install", "--no-index", "--no-deps", *wheels)
-    # These are borrowed from this Python, so that the test needs no network.
+    # NumPy is borrowed from this Python, so that the test needs no network.
     (packages,) = folder.glob("venv/lib/*/site-packages")
     (packages / "borrowed.pth").write_text(str(Path(numpy.origin).parents[1]))
 

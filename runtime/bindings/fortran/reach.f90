@@ -141,11 +141,13 @@ contains
     type(reach_grid), intent(in) :: grid
     type(reach_argument), intent(in), contiguous :: arguments(:)
     type(reach_error), intent(out), optional :: error
-    if (any(grid%items < 0) .or. any(grid%group < 0) .or. grid%local_bytes < 0) then
+    integer(c_int) :: status
+    if (iany(grid%items) < 0 .or. iany(grid%group) < 0 .or. grid%local_bytes < 0) then
       call fail("the sizes of a launch cannot be negative", error)
-    else
-      call check(c_launch(self%handle, kernel%handle, grid, arguments, size(arguments, kind=c_size_t)), error)
+      return
     end if
+    status = c_launch(self%handle, kernel%handle, grid, arguments, size(arguments, kind=c_size_t))
+    if (status /= reach_ok) call check(status, error)
   end subroutine
 
   subroutine launch_64(self, kernel, items, arguments, error)
@@ -165,7 +167,9 @@ contains
     integer(c_int32_t), intent(in) :: items
     type(reach_argument), intent(in), contiguous :: arguments(:)
     type(reach_error), intent(out), optional :: error
-    call launch_64(self, kernel, int(items, c_int64_t), arguments, error)
+    type(reach_grid) :: grid
+    grid%items(1) = items
+    call launch_grid(self, kernel, grid, arguments, error)
   end subroutine
 
   ! ---- Graphs ----

@@ -220,7 +220,7 @@ private:
 template <class Vendor>
 class backend final : public core::backend {
 public:
-  backend(const typename Vendor::symbols& api, int ordinal) : vendor_(api, ordinal), ordinal_(ordinal) {}
+  backend(const Vendor::symbols& api, int ordinal) : vendor_(api, ordinal), ordinal_(ordinal) {}
 
   [[nodiscard]] const core::device_properties& properties() const override { return vendor_.properties; }
 

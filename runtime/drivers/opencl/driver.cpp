@@ -193,7 +193,7 @@ public:
     };
     const marker before(to_.api, queue_.get());
     cl_event finished = REACH_OPENCL_CREATE(to_.api, clCreateUserEvent, to_.context);
-    std::unique_ptr<job> queued(new job{to_.api, function, context, {finished, to_.api.clReleaseEvent}});
+    auto queued = std::make_unique<job>(to_.api, function, context, owned<cl_event>(finished, to_.api.clReleaseEvent));
     const auto run = [](cl_event /*event*/, cl_int /*status*/, void* data) {
       const std::unique_ptr<job> started(static_cast<job*>(data));
       started->function(started->context);

@@ -54,7 +54,7 @@ private:
   std::string message_;
   std::string file_;
   unsigned line_;
-  std::size_t item_[3];
+  std::size_t item_[3]; // NOLINT(modernize-use-default-member-init): it comes from the constructor's argument.
 };
 
 namespace detail {
@@ -63,7 +63,7 @@ namespace detail {
 template <class Error>
 [[noreturn]] void raise(const Error& problem) {
 #ifdef __cpp_exceptions
-  throw problem;
+  throw problem; // NOLINT(bugprone-exception-copy-constructor-throws): sharing its strings would need <memory>.
 #else
   std::fprintf(stderr, "reach: %s\n", problem.what());
   std::abort();

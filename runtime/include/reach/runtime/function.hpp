@@ -39,6 +39,7 @@ struct function_frame<Result(Parameters...)> {
   void run(const Body& body) const {
     [&]<std::size_t... Index>(std::index_sequence<Index...>) {
       const auto call = [&] {
+        // NOLINTNEXTLINE(bugprone-casting-through-void): the frame's pointers are untyped.
         return body(*static_cast<std::remove_reference_t<Parameters>*>(const_cast<void*>(arguments[Index]))...);
       };
       if constexpr (std::is_void_v<Result>)

@@ -63,6 +63,8 @@ private:
 
 } // namespace detail
 
+// NOLINTBEGIN(readability-make-member-function-const): queuing work changes the queue, though not its handle.
+
 /// Runs work on one device, in order. Threads may share it. Its destructor waits.
 class queue {
 public:
@@ -226,5 +228,7 @@ private:
   detail::handle<detail::callback_failure, detail::callback_failure::destroy> callbacks_;
   detail::handle<reach_queue, reach_queue_destroy> handle_;
 };
+
+// NOLINTEND(readability-make-member-function-const)
 
 } // namespace reach
