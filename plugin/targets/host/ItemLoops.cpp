@@ -6,6 +6,7 @@
 #include "format/abi.hpp"
 #include "support/Names.h"
 #include "targets/Barriers.h"
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Transforms/Utils/CodeExtractor.h>
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -19,27 +20,32 @@ namespace {
 
 /// Arrays are a little longer than a group, so that they do not all fall in the same cache sets.
 constexpr uint64_t ArrayItems = abi::max_group_items + 16;
-constexpr unsigned MaxRecomputeDepth = 6;
+/// An address that is computed again is seen to be contiguous, and one that was saved is not.
+constexpr int MaxRecomputedInstructions = 32;
 constexpr uint32_t NoRegion = 0;
 
-bool isRecomputable(const Value& V, unsigned Depth = 0) {
-  const auto* I = dyn_cast<Instruction>(&V);
-  if (!I || calleeName(*I) == names::LocalId || (I->getParent()->isEntryBlock() && !isa<AllocaInst>(I)))
-    return true;
-  const bool IsCheap = isa<CastInst, CmpInst, GetElementPtrInst, SelectInst, MinMaxIntrinsic>(I) ||
-                       (isa<BinaryOperator>(I) && !I->isIntDivRem() && I->getOpcode() != Instruction::FDiv) ||
-                       isInvariantLoad(*I);
-  return IsCheap && Depth < MaxRecomputeDepth &&
-         all_of(I->operand_values(), [&](const Value* Operand) { return isRecomputable(*Operand, Depth + 1); });
+bool isCheap(const Instruction& I) {
+  return isa<CastInst, CmpInst, GetElementPtrInst, SelectInst, MinMaxIntrinsic>(I) || calleeName(I) == names::LocalId ||
+         isInvariantLoad(I) || (isa<BinaryOperator>(I) && !I.isIntDivRem() && I.getOpcode() != Instruction::FDiv);
 }
 
-Value* recompute(Builder& B, Value& V) {
-  auto* I = dyn_cast<Instruction>(&V);
-  if (!I || I->getParent()->isEntryBlock())
+/// Whether it follows cheaply from the item's ids and from what the whole group shares.
+bool isRecomputable(const Value& V, const ItemDivergence& Divergence, int& Budget) {
+  const auto* I = dyn_cast<Instruction>(&V);
+  if (!I || !Divergence.varies(V))
+    return true;
+  return isCheap(*I) && --Budget >= 0 && all_of(I->operand_values(), [&](const Value* Operand) {
+           return isRecomputable(*Operand, Divergence, Budget);
+         });
+}
+
+/// What the group shares is saved instead, unless it is as cheap to load again.
+Value* recompute(Builder& B, Value& V, const SmallPtrSetImpl<const Value*>& Repeated) {
+  if (!Repeated.contains(&V))
     return &V;
-  Instruction* Copy = I->clone();
+  Instruction* Copy = cast<Instruction>(V).clone();
   for (Use& Operand : Copy->operands())
-    Operand.set(recompute(B, *Operand));
+    Operand.set(recompute(B, *Operand, Repeated));
   return B.Insert(Copy);
 }
 
@@ -119,18 +125,39 @@ private:
                           B.CreateAnd(B.CreateNeg(B.CreatePtrToInt(Address, B.getInt64Ty())), Alignment.value() - 1));
   }
 
+  void recomputeAfterBarriers(function_ref<bool(Instruction*)> Crosses) {
+    const ItemDivergence Divergence(F, ArrayRef(Starts).drop_front());
+    SmallPtrSet<const Value*, 32> Repeated;
+    SmallVector<Use*> Uses;
+    const ReversePostOrderTraversal<Function*> Order(&F);
+    for (BasicBlock* Block : drop_begin(Order)) {
+      for (Instruction& I : *Block) {
+        int Budget = MaxRecomputedInstructions;
+        const auto IsAtHand = [&](const Value* Each) {
+          return !isa<Instruction>(Each) || (isa<GetElementPtrInst>(Each) && Repeated.contains(Each));
+        };
+        if (!(Divergence.varies(I) ? isRecomputable(I, Divergence, Budget)
+                                   : isCheap(I) && all_of(I.operand_values(), IsAtHand)))
+          continue;
+        Repeated.insert(&I);
+        if (Crosses(&I))
+          append_range(Uses, make_pointer_range(I.uses()));
+      }
+    }
+    // Last first, so that nothing is copied whose operands have already been replaced.
+    for (Use* Each : reverse(Uses)) {
+      auto* I = cast<Instruction>(Each->get());
+      if (Repeated.contains(I) && insertionPointFor(*Each)->getParent() != I->getParent())
+        rebuildOperand(*Each, [&](Builder& B) { return recompute(B, *I, Repeated); });
+    }
+  }
+
   void saveWhatCrossesBarriers() {
     const SmallPtrSet<BasicBlock*, 8> AfterBarriers(from_range, drop_begin(Starts));
     const auto Crosses = [&](Instruction* I) {
       return !I->getParent()->isEntryBlock() && !liveInto(*I, AfterBarriers).empty();
     };
-    for (Instruction* I :
-         filter_to_vector(collect(F), [&](Instruction* Each) { return Crosses(Each) && isRecomputable(*Each); })) {
-      for (Use* Each : to_vector(make_pointer_range(I->uses()))) {
-        if (Each->get() == I && insertionPointFor(*Each)->getParent() != I->getParent())
-          rebuildOperand(*Each, [&](Builder& B) { return recompute(B, *I); });
-      }
-    }
+    recomputeAfterBarriers(Crosses);
 
     const ItemDivergence Divergence(F, ArrayRef(Starts).drop_front());
     if (Divergence.hasEarlyExits())
