@@ -87,20 +87,26 @@ void check_scans(reach::queue& q, Operation operation) {
 TEST_P(reductions, scans_keep_their_order) { check_scans<unsigned>(q, compose()); }
 TEST_P(reductions, scans_of_wide_elements) { check_scans<std::uint64_t>(q, compose()); }
 
-TEST_P(reductions, histograms_ignore_what_has_no_bin) {
+template <class T>
+void check_histograms(reach::queue& q) {
   dice random;
   for (const std::size_t bins : {1, 10, 256, 1000, 8192, 20000}) {
     const auto from = random.layout(bins == 256 ? nd::shape<3>{1, 300, 1001} : random.shape());
-    mirrored a(q, random.values<short>(from.span, bins + 4, -2));
+    mirrored a(q, random.values<T>(from.span, bins + 4, -2));
     mirrored counts(q, std::vector<int>(bins, 7));
     reach::histogram(q, nd::view(counts.device), from.over(a.device.data()));
     counts.host.assign(bins, 0);
-    for (const short bin : from.over(a.host.data())) {
+    for (const T bin : from.over(a.host.data())) {
       if (bin >= 0 && std::cmp_less(bin, bins))
-        ++counts.host[bin];
+        ++counts.host[static_cast<std::make_unsigned_t<T>>(bin)];
     }
     ASSERT_EQ(q.read(counts.device), counts.host) << bins;
   }
+}
+
+TEST_P(reductions, histograms_ignore_what_has_no_bin) {
+  check_histograms<short>(q);
+  check_histograms<signed char>(q);
 }
 
 } // namespace

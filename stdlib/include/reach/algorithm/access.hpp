@@ -25,6 +25,10 @@ struct lanes {
   }
 };
 
+/// The same for elements that are far apart, so that neighbouring items take neighbouring ones.
+template <unsigned Size>
+struct apart : lanes<Size> {};
+
 /// Exactly `Size` elements down a column, whose windows overlap.
 template <unsigned Size>
 struct strip {
@@ -43,7 +47,7 @@ struct row {
 
   static std::size_t clamp(std::size_t i) { return i; }
   void for_all(const auto& visit) const {
-    for (std::size_t i = 0; i != count; ++i)
+    for (std::size_t i = 0, end = count; i != end; ++i)
       visit(i);
   }
   void for_valid(const auto& visit) const { for_all(visit); }
@@ -64,7 +68,8 @@ using element_of = std::remove_reference_t<decltype(std::declval<Pointer>()[0])>
 template <std::size_t Bytes>
 struct words {
   static constexpr std::size_t width = std::min<std::size_t>(Bytes, 16);
-  using part = std::conditional_t<width == 1, std::uint8_t, std::conditional_t<width == 2, std::uint16_t, std::uint32_t>>;
+  using part =
+      std::conditional_t<width == 1, std::uint8_t, std::conditional_t<width == 2, std::uint16_t, std::uint32_t>>;
   using word [[gnu::vector_size(width), gnu::may_alias]] = part;
   word at[Bytes / width];
 
@@ -111,7 +116,8 @@ auto fetch(const Source& source, const position<Channels>& start, const position
 
 template <class Pointer, unsigned Size>
   requires packable<element_of<Pointer>>
-auto fetch(const nd::memory_source<Pointer>& source, const position<1>& start, const position<1>& step, lanes<Size> mode) {
+auto fetch(const nd::memory_source<Pointer>& source, const position<1>& start, const position<1>& step,
+           lanes<Size> mode) {
   using block = value_block<element_of<Pointer>, Size>;
   using bytes = words<sizeof(block)>;
   const auto* first = &source(start);
@@ -133,14 +139,15 @@ auto fetch(const nd::memory_source<Pointer>& source, const position<1>& start, c
 
 template <class Pointer, unsigned Size>
   requires packable<element_of<Pointer>>
-auto fetch(const nd::memory_source<Pointer>& source, const position<1>& start, const position<1>& step, row<Size> mode) {
+auto fetch(const nd::memory_source<Pointer>& source, const position<1>& start, const position<1>& step,
+           row<Size> mode) {
   return row_block<element_of<Pointer>, Size>(&source(start), step.at[0], mode.count);
 }
 
 /// Windows that are small enough to keep in registers.
 template <class Window>
-concept small_window = Window::rank > 1 && Window::extents_type::is_static &&
-                       nd::detail::product(Window::extents_type::known) <= 81 &&
+concept small_window = Window::rank > 1 &&
+                       Window::extents_type::is_static&& nd::detail::product(Window::extents_type::known) <= 81 &&
                        std::is_trivial_v<typename Window::value_type>;
 
 /// Loads once what the windows of a strip cover. Loads that no window uses are optimised away.
@@ -237,14 +244,20 @@ using value_in = nd::slice<Source, nd::extents<>, nd::layout::universal>::value_
 /// Writes `value(i)` to each element of a run. All are computed first where that allows wider accesses, since the
 /// compiler must otherwise assume that a store changes what is read next.
 template <class Source, std::size_t Channels, class Mode, class Value>
-void store(const Source& to, const position<Channels>& start, const position<Channels>& step, Mode mode, Value&& value) {
+void store(const Source& to, const position<Channels>& start, const position<Channels>& step, Mode mode,
+           Value&& value) {
   using element = value_in<Source>;
   if constexpr (!packable<element>) {
     mode.for_valid([&](auto i) { to(start + (step * i)) = static_cast<element>(value(i)); });
   } else {
     value_block<element, Mode::size> results;
     mode.for_all([&](auto i) { results(i) = static_cast<element>(value(i)); });
-    if constexpr (requires { to.pointer; } && std::same_as<Mode, lanes<Mode::size>>) {
+    if constexpr (requires { to.pointer; } && std::same_as<Mode, row<Mode::size>>) {
+      if (step.at[0] == 1) {
+        mode.for_all([&, first = &to(start)](std::size_t i) { first[i] = results(i); });
+        return;
+      }
+    } else if constexpr (requires { to.pointer; } && std::same_as<Mode, lanes<Mode::size>>) {
       using bytes = words<sizeof results>;
       if (bytes::can_move(&to(start), step.at[0], mode.count == Mode::size)) {
         const auto packed = std::bit_cast<bytes>(results);

@@ -16,6 +16,8 @@ T add_atomically(T& counter, std::type_identity_t<T> amount) {
 template <class From, std::size_t Rank>
 struct histogram_pass {
   using value = value_in<From>;
+  /// Every byte gets a bin, wanted or not, which saves testing its range.
+  static constexpr bool is_byte = sizeof(value) == 1;
   static constexpr unsigned counters = 8192;
   static constexpr unsigned on_host = 1024;
   static constexpr unsigned elsewhere = count_in<value>(32, 32);
@@ -26,7 +28,10 @@ struct histogram_pass {
   std::size_t bins;
   std::uint64_t* counts;
 
-  /// Calls `count(bin, i)`, with `spare` as the bin of an element that has none.
+  /// One array serves the host's version and the others', with room for the spare bin.
+  static auto& local_counters() { return local<std::uint32_t[counters + 32]>(); }
+
+  /// Calls `count(bin)`, with `spare` as the bin of an element that has none.
   template <class Mode>
   void for_each_bin(std::size_t first, std::size_t end, std::size_t step, auto spare, const auto& count) const {
     using index = decltype(spare);
@@ -36,7 +41,11 @@ struct histogram_pass {
       const Mode mode{next.count};
       auto block = fetch(from, next.start, all.step(), mode);
       const auto visit = [&](auto i) {
-        count(static_cast<index>(std::min<wide>(static_cast<wide>(static_cast<value>(block(i))), spare)), i);
+        const auto bin = static_cast<value>(block(i));
+        if constexpr (is_byte)
+          count(static_cast<unsigned char>(bin));
+        else
+          count(static_cast<index>(std::min<wide>(static_cast<wide>(bin), spare)));
       };
       if (next.count == Mode::size)
         Mode{Mode::size}.for_all(visit);
@@ -51,32 +60,33 @@ struct histogram_pass {
     const unsigned item = OnHost ? 0 : static_cast<unsigned>(local_id());
     const std::size_t first = (group * runs_per_group) + item;
     const std::size_t end = std::min((group + 1) * runs_per_group, all.size());
-    if (bins > counters) {
-      for_each_bin<Mode>(first, end, items, bins, [&](std::size_t bin, auto /*i*/) {
+    if (!is_byte && bins > counters) {
+      for_each_bin<Mode>(first, end, items, bins, [&](std::size_t bin) {
         if (bin != bins)
           add_atomically(counts[bin], 1);
       });
       return;
     }
-    // Each lane has its own copy of every bin, in its own bank, as far as there is room. On the host, copies keep one
-    // increment from waiting for the last.
-    constexpr unsigned most_copies = OnHost ? 4 : 32;
-    auto& shared = local<std::uint32_t[counters + most_copies]>();
-    const auto spare = static_cast<unsigned>(bins);
+    // Each lane has its own copy of every bin, in its own bank, as far as there is room.
+    constexpr unsigned most_copies = OnHost ? 1 : 32;
+    auto& shared = local_counters();
+    const auto spare = is_byte ? 256 : static_cast<unsigned>(bins);
     const unsigned copies = std::bit_floor(std::min(counters / spare, most_copies));
     for (unsigned i = item; i < (spare + 1) * copies; i += items)
       shared[i] = 0;
     if constexpr (!OnHost)
       barrier();
-    for_each_bin<Mode>(first, end, items, spare, [&](unsigned bin, [[maybe_unused]] auto i) {
+    std::uint32_t* const own = shared + (item & (copies - 1));
+    for_each_bin<Mode>(first, end, items, spare, [&](unsigned bin) {
       if constexpr (OnHost)
-        ++shared[(bin * copies) + (i & (copies - 1))];
+        ++own[bin];
       else
-        add_atomically(shared[(bin * copies) + (item & (copies - 1))], 1);
+        add_atomically(own[std::size_t{bin} * copies], 1);
     });
     if constexpr (!OnHost)
       barrier();
-    for (unsigned bin = item; bin < spare; bin += items) {
+    const std::size_t wanted = std::min<std::size_t>(bins, is_byte && std::is_signed_v<value> ? 128 : spare);
+    for (unsigned bin = item; bin < wanted; bin += items) {
       std::uint32_t total = 0;
       for (unsigned copy = 0; copy != copies; ++copy)
         total += shared[(bin * copies) + ((copy + item) & (copies - 1))];
@@ -101,12 +111,15 @@ void histogram(queue& q, const To& counts, const From& bin_numbers) {
   buffer<std::uint64_t> totals(q, to.size(), uninitialized);
   q.fill(totals, 0);
   if (!from.empty()) {
-    using pass_type = algorithm::histogram_pass<typename decltype(from)::source_type, std::max<std::size_t>(From::rank, 1)>;
-    const algorithm::runs all(algorithm::in_memory_order(from), algorithm::is_host(q) ? pass_type::on_host : pass_type::elsewhere);
+    using pass_type =
+        algorithm::histogram_pass<typename decltype(from)::source_type, std::max<std::size_t>(From::rank, 1)>;
+    const algorithm::runs all(algorithm::in_memory_order(from),
+                              algorithm::is_host(q) ? pass_type::on_host : pass_type::elsewhere);
     // A few long turns for each compute unit, but none that could overflow a 32-bit counter.
     const std::size_t least = algorithm::is_host(q) ? 64 : 4 * algorithm::group_items;
     const std::size_t turns = std::size_t{q.device().info().compute_units} * 24;
-    const std::size_t each = algorithm::bounded(algorithm::divide_up(all.size(), turns * least) * least, least, 1U << 21U);
+    const std::size_t each =
+        algorithm::bounded(algorithm::divide_up(all.size(), turns * least) * least, least, 1U << 21U);
     const pass_type pass{from.source(), all, each, to.size(), totals.data()};
     algorithm::for_each_group(q, algorithm::divide_up(all.size(), each), [pass](std::size_t group) {
       if (algorithm::in_host_image())

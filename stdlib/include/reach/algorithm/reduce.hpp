@@ -61,8 +61,10 @@ auto fold(const Combine& combine, Block&& block, row<Size> mode) {
     return totals[0];
   };
   T total;
-  if constexpr (Combine::any_order && sizeof(T) <= 8)
-    total = mode.count >= 128 ? fold_by(nd::fixed<32>) : mode.count >= 8 ? fold_by(nd::fixed<8>) : fold_by(nd::fixed<1>);
+  if constexpr (Combine::any_order && !std::integral<T> && sizeof(T) <= 8)
+    total = mode.count >= 128 ? fold_by(nd::fixed<32>)
+            : mode.count >= 8 ? fold_by(nd::fixed<8>)
+                              : fold_by(nd::fixed<1>);
   else
     total = fold_by(nd::fixed<1>);
   for (; next < mode.count; ++next)
@@ -107,11 +109,13 @@ struct reduction {
 
   static auto read(const position<channels>& place) { return place.template part<To::channels + 1, From::channels>(); }
 
-  void write(const position<channels>& start, std::size_t part, auto mode, auto&& totals) const {
+  void write(const position<channels>& start, const position<channels>& step, std::size_t part, auto mode,
+             auto&& totals) const {
     if (partials != nullptr)
-      store(nd::memory_source<T*>{partials + (part * results)}, start.template part<To::channels, 1>(), {{1}}, mode, totals);
+      store(nd::memory_source<T*>{partials + (part * results)}, start.template part<To::channels, 1>(),
+            step.template part<To::channels, 1>(), mode, totals);
     else
-      store(to, start.template part<0, To::channels>(), kept.step().template part<0, To::channels>(), mode,
+      store(to, start.template part<0, To::channels>(), step.template part<0, To::channels>(), mode,
             [&](auto i) { return finish(totals(i)); });
   }
 
@@ -128,7 +132,7 @@ struct reduction {
       const T more = fold(combine, fetch(from, read(start) + next.start, reduced.step(), mode), mode);
       total = is_first ? more : combine(total, more);
     });
-    write(start, part, strip<1>(), [&](unsigned /*i*/) { return total; });
+    write(start, {}, part, strip<1>(), [&](unsigned /*i*/) { return total; });
   }
 
   /// Runs lie across them: a task has a run of results.
@@ -136,27 +140,57 @@ struct reduction {
   void across(std::size_t task) const {
     const std::size_t part = shares.parts == 1 ? 0 : task / kept.size();
     const auto own = kept[task - (part * kept.size())];
-    const Mode mode{own.count};
+    combine_run(own.start, kept.step(), part, Mode{own.count});
+  }
+
+  template <class Mode>
+  void combine_run(const position<channels>& start, const position<channels>& step, std::size_t part, Mode mode) const {
     value_block<T, Mode::size> totals;
     mode.for_all([&](auto i) { totals(i) = T(); });
-    shares.for_part(part, [&](std::size_t step, bool is_first) {
-      auto block = fetch(from, read(own.start) + reduced[step].start, read(kept.step()), mode);
-      mode.for_all([&](auto i) {
-        const auto more = static_cast<T>(block(i));
-        totals(i) = is_first ? more : combine(totals(i), more);
-      });
+    shares.for_part(part, [&](std::size_t nth, bool is_first) {
+      auto block = fetch(from, read(start) + reduced[nth].start, read(step), mode);
+      if (is_first)
+        mode.for_all([&](auto i) { totals(i) = static_cast<T>(block(i)); });
+      else
+        mode.for_all([&](auto i) { totals(i) = combine(totals(i), static_cast<T>(block(i))); });
     });
-    write(own.start, part, mode, totals);
+    write(start, step, part, mode, totals);
   }
 };
 
+/// For results that each have a few elements and too few neighbours for runs, as in a batch of small matrices. A task
+/// has several results, a fixed fraction of the slowest axis apart.
+template <class To, class From, class Combine, class Finish, std::size_t Kept, std::size_t Reduced>
+void reduce_few(queue& q, const assignment<To, From>& ends, const Combine& combine, const Finish& finish,
+                geometry<Kept, To::channels + 1 + From::channels> kept,
+                const geometry<Reduced, From::channels>& reduced) {
+  constexpr unsigned each = 4;
+  const std::size_t results = nd::detail::product(kept.sizes);
+  std::size_t slowest = 0;
+  while (slowest + 1 != Kept && kept.sizes[slowest] == 1)
+    ++slowest;
+  kept.sizes[slowest] = divide_up(kept.sizes[slowest], each);
+  const runs steps(reduced, 1);
+  const reduction<To, From, Combine, Finish, Kept, Reduced> pass{
+      ends.to, ends.from, combine, finish, runs(kept, 1), steps, split(steps.size(), steps.size(), false),
+      results, nullptr};
+  for_each_task(q, pass.kept.size(), each * steps.size(),
+                [pass, step = kept.strides[slowest] * kept.sizes[slowest]](std::size_t task, auto /*on_host*/) {
+                  unsigned count = 0;
+                  strip<each>::for_all(
+                      [&](unsigned i) { count += task + (i * pass.kept.size()) < pass.results ? 1 : 0; });
+                  pass.combine_run(pass.kept[task].start, step, 0, apart<each>{{count}});
+                });
+}
+
 /// Queues one pass and those after it. With `must_stage`, the first leaves the destination alone.
-template <bool Along, bool IsWhole, class To, class From, class Combine, class Finish, std::size_t Kept, std::size_t Reduced>
+template <bool Along, bool IsWhole, class To, class From, class Combine, class Finish, std::size_t Kept,
+          std::size_t Reduced>
 void reduce_passes(queue& q, const assignment<To, From>& ends, const Combine& combine, const Finish& finish,
                    const geometry<Kept, To::channels + 1 + From::channels>& kept,
                    const geometry<Reduced, From::channels>& reduced, bool must_stage) {
   using T = Combine::type;
-  constexpr unsigned on_host = count_in<T>(Along ? 8192 : 4096, 2048);
+  constexpr unsigned on_host = count_in<T>(32768, 8192);
   constexpr unsigned elsewhere = count_in<value_in<From>>(Along ? 32 : 16, 16);
   const unsigned length = is_host(q) ? on_host : elsewhere;
   const runs owners(kept, Along ? 1 : length);
@@ -177,16 +211,19 @@ void reduce_passes(queue& q, const assignment<To, From>& ends, const Combine& co
   if (shares.parts > 1 || must_stage)
     partials = buffer<T>(q, shares.parts * results, uninitialized);
   const reduction<To, From, Combine, Finish, Kept, Reduced> pass{
-      ends.to, ends.from, combine, finish, owners, steps, shares, results, partials.empty() ? nullptr : partials.data()};
-  for_each_task(q, owners.size() * shares.parts, std::min(each, steps.size()) * width, [pass]<class OnHost>(std::size_t task, OnHost) {
-    if constexpr (Along)
-      pass.template along<mode_for<OnHost, on_host, elsewhere>>(task);
-    else
-      pass.template across<mode_for<OnHost, on_host, elsewhere>>(task);
-  });
+      ends.to, ends.from, combine,
+      finish,  owners,    steps,
+      shares,  results,   partials.empty() ? nullptr : partials.data()};
+  for_each_task(q, owners.size() * shares.parts, std::min(each, steps.size()) * width,
+                [pass]<class OnHost>(std::size_t task, OnHost) {
+                  if constexpr (Along)
+                    pass.template along<mode_for<OnHost, on_host, elsewhere>>(task);
+                  else
+                    pass.template across<mode_for<OnHost, on_host, elsewhere>>(task);
+                });
   if (!partials.empty()) {
-    reduce_passes<IsWhole, IsWhole>(q, assignment<To, nd::memory_source<T*>>{ends.to, {partials.data()}}, combine, finish,
-                                    kept.template channels<0, To::channels + 1>().beside(numbering(kept.sizes)),
+    reduce_passes<IsWhole, IsWhole>(q, assignment<To, nd::memory_source<T*>>{ends.to, {partials.data()}}, combine,
+                                    finish, kept.template channels<0, To::channels + 1>().beside(numbering(kept.sizes)),
                                     numbering<2>({shares.parts, results}).template axes<0, 1>(), false);
   }
 }
@@ -213,8 +250,15 @@ void reduce_last_axes(queue& q, const To& to, const From& from, const Combine& c
   const bool must_stage = footprint(to).overlaps(footprint(from), false);
   if constexpr (To::rank != 0) {
     constexpr std::size_t line = 64;
-    if (both.sizes.back() > 1 && (reduced.sizes.back() == 1 || footprint(ends.from, read()).template distances<kept_rank>(line).back() <
-        steps.template distances<reduced_rank>(line).back())) {
+    const std::size_t elements = nd::detail::product(reduced.sizes);
+    const bool is_across = both.sizes.back() > 1 &&
+                           (elements == 1 || footprint(ends.from, read()).template distances<kept_rank>(line).back() <
+                                                 steps.template distances<reduced_rank>(line).back());
+    if (!must_stage && (is_across ? elements <= 32 && both.sizes.back() < 32 : elements < 8)) {
+      reduce_few(q, ends, combine, finish, kept, reduced);
+      return;
+    }
+    if (is_across) {
       reduce_passes<false, false>(q, ends, combine, finish, kept, reduced, must_stage);
       return;
     }

@@ -10,6 +10,11 @@
 namespace reach::inline REACH_BUILD {
 namespace algorithm {
 
+#ifndef T_WINDOW
+#define T_WINDOW 2
+#define T_ROUNDS 32
+#define T_FIRST 1
+#endif
 template <class T>
 struct maybe {
   T value{};
@@ -36,16 +41,32 @@ T look_back(std::uint64_t* words, std::size_t tile, const T& total,
   maybe<T> earlier;
   if (tile != 0)
     publish(own_total, total);
-  for (std::size_t end = tile; end != 0; end -= subgroup_size()) {
-    const std::atomic_ref watched(words[end > lane ? end - 1 - lane : 0]);
-    std::uint64_t word = 0;
-    do {
-      word = watched.load(std::memory_order_relaxed);
-    } while (subgroup_ballot(word == 0) != 0);
-    const std::uint64_t complete = subgroup_ballot(word >= running_total);
-    const T through_lane =
-        reach::detail::scan_first_lanes(static_cast<T>(static_cast<std::uint32_t>(word)), subgroup_size(),
-                                        [&](T later, T sooner) { return combine(sooner, later); });
+  // Tiles finish no faster than one window for each trip to memory, so a lane watches several.
+  constexpr unsigned per_lane = T_WINDOW;
+  for (std::size_t end = tile; end != 0; end -= per_lane * subgroup_size()) {
+    // The nearest tile is nearly always the last to be ready, and watching only it leaves memory to the others.
+    while (T_FIRST && std::atomic_ref(words[end - 1]).load(std::memory_order_relaxed) == 0) {
+    }
+    std::uint64_t seen[per_lane];
+    for (bool is_ready = false; !is_ready;) {
+      bool has_all = true;
+      strip<per_lane>::for_all([&](unsigned i) {
+        const std::size_t back = (lane * per_lane) + i + 1;
+        seen[i] = std::atomic_ref(words[end > back ? end - back : 0]).load(std::memory_order_relaxed);
+        has_all &= seen[i] != 0;
+      });
+      is_ready = subgroup_ballot(!has_all) == 0;
+    }
+    const auto value_of = [](std::uint64_t word) { return static_cast<T>(static_cast<std::uint32_t>(word)); };
+    T own = value_of(seen[0]);
+    bool is_complete = seen[0] >= running_total;
+    strip<per_lane - 1>::for_all([&](unsigned i) {
+      own = is_complete ? own : combine(value_of(seen[i + 1]), own);
+      is_complete |= seen[i + 1] >= running_total;
+    });
+    const std::uint64_t complete = subgroup_ballot(is_complete);
+    const T through_lane = reach::detail::scan_first_lanes(own, subgroup_size(),
+                                                           [&](T later, T sooner) { return combine(sooner, later); });
     const T found = subgroup_shuffle(through_lane, complete != 0 ? static_cast<unsigned>(std::countr_zero(complete))
                                                                  : subgroup_size() - 1);
     earlier = {earlier.is_set ? combine(found, earlier.value) : found, true};
@@ -59,9 +80,9 @@ T look_back(std::uint64_t* words, std::size_t tile, const T& total,
 template <class Job, class Combine>
 struct scan_pass {
   using T = Combine::type;
-  static constexpr unsigned width = count_in<T>(16, 4);
-  static constexpr unsigned rounds = count_in<T[width]>(128, 8);
-  static constexpr std::size_t group_tile = std::size_t{group_items} * rounds * width;
+  /// Odd, so that items which each walk their own stretch of local memory never meet in a bank.
+  static constexpr unsigned per_item = std::max<unsigned>(T_ROUNDS * 4 / std::max<unsigned>(sizeof(T), 4), 2) - 1 | 1U;
+  static constexpr unsigned group_tile = group_items * per_item;
   static constexpr std::size_t host_tile = 65536;
 
   Job job;
@@ -111,54 +132,43 @@ struct scan_pass {
       totals[tile] = carry.value;
   }
 
-  /// Each sub-group has a stretch of the tile, and in each round its lanes have neighbouring runs. What lies past the
-  /// end repeats the last element, which can change only results that nobody keeps.
+  /// The tile passes through local memory, where each item has a stretch of neighbours. What lies past the end
+  /// repeats the last element, which can change only results that nobody keeps.
   void in_group(std::size_t tile) const {
-    const unsigned size = subgroup_size();
-    const unsigned lane = subgroup_lane();
-    const std::size_t own = (tile * group_tile) + (((subgroup_id() * size * rounds) + lane) * width);
-    const auto first_of = [&](unsigned round) { return own + (round * size * width); };
-    const auto mode_at = [&](std::size_t first) {
-      return lanes<width>{static_cast<unsigned>(std::min<std::size_t>(width, line.sizes[0] - first))};
-    };
-    value_block<T, width> values[rounds];
-    strip<rounds>::for_all([&](unsigned round) {
-      const std::size_t first = std::min(first_of(round), line.sizes[0] - 1);
-      auto block = read(first, mode_at(first));
-      strip<width>::for_all([&](unsigned i) { values[round](i) = static_cast<T>(block(i)); });
+    auto& staged = local<T[group_tile]>();
+    const auto item = static_cast<unsigned>(local_id());
+    const auto start = place(tile * group_tile);
+    const auto present = static_cast<unsigned>(std::min<std::size_t>(group_tile, line.sizes[0] - (tile * group_tile)));
+    strip<per_item>::for_all([&](unsigned k) {
+      const unsigned nth = item + (k * group_items);
+      staged[nth] = static_cast<T>(job.from(Job::read(start + (line.strides[0] * std::min(nth, present - 1)))));
     });
-    const auto prepend = [&](const maybe<T>& earlier, unsigned round) {
-      strip<width>::for_all([&](unsigned i) { values[round](i) = earlier.before(values[round](i), combine); });
-    };
-    maybe<T> carry;
-    strip<rounds>::for_all([&](unsigned round) {
-      auto& run = values[round];
-      strip<width - 1>::for_all([&](unsigned i) { run(i + 1) = combine(run(i), run(i + 1)); });
-      const T through_lane = carry.before(reach::detail::scan_first_lanes(run(width - 1), size, combine), combine);
-      const T previous = subgroup_shuffle(through_lane, (lane + size - 1) % size);
-      prepend(lane == 0 ? carry : maybe<T>{previous, true}, round);
-      carry = {subgroup_shuffle(through_lane, size - 1), true};
-    });
+    barrier();
+    T* const own = staged + (item * per_item);
+    const T through_lane = subgroup_inclusive_scan(
+        fold(combine, [own](unsigned k) { return own[k]; }, lanes<per_item>{per_item}), combine);
+    const T before_lane = subgroup_shuffle(through_lane, (subgroup_lane() + subgroup_size() - 1) % subgroup_size());
+    const auto subgroups = reach::detail::scan_subgroups(through_lane, combine);
+    if (finds_totals) {
+      if (item == 0)
+        totals[tile] = subgroups.total;
+      return;
+    }
 
-    const auto subgroups = reach::detail::scan_subgroups(carry.value, combine);
-    if (finds_totals && local_id() == 0)
-      totals[tile] = subgroups.total;
-    maybe<T> earlier = finds_totals ? maybe<T>() : before_group(tile, subgroups.total);
+    maybe<T> running = before_group(tile, subgroups.total);
     if (subgroup_id() != 0)
-      earlier = {earlier.before(subgroups.before, combine), true};
-
-    T previous_round = earlier.value;
-    strip<rounds>::for_all([&](unsigned round) {
-      auto& run = values[round];
-      prepend(earlier, round);
-      const T previous = subgroup_shuffle(run(width - 1), (lane + size - 1) % size);
-      if (initial.is_set) {
-        strip<width - 1>::for_all([&](unsigned i) { run(width - 1 - i) = run(width - 2 - i); });
-        run(0) = lane == 0 ? previous_round : previous;
-        previous_round = previous;
-      }
-      if (!finds_totals && first_of(round) < line.sizes[0])
-        write(first_of(round), mode_at(first_of(round)), run);
+      running = {running.before(subgroups.before, combine), true};
+    if (subgroup_lane() != 0)
+      running = {running.before(before_lane, combine), true};
+    strip<per_item>::for_all([&](unsigned k) {
+      const T through = running.before(own[k], combine);
+      own[k] = initial.is_set ? running.value : through;
+      running = {through, true};
+    });
+    barrier();
+    strip<per_item>::for_all([&](unsigned k) {
+      if (const unsigned nth = item + (k * group_items); nth < present)
+        job.to(Job::written(start + (line.strides[0] * nth))) = staged[nth];
     });
   }
 
