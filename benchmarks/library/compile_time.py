@@ -20,8 +20,9 @@ THRUST = """#include <thrust/device_vector.h>
 #include <thrust/tabulate.h>
 int main() {
   thrust::device_vector<float> x(2000), b(100), y(1000);
-  thrust::tabulate(y.begin(), y.end(), [x = x.data().get(), b = b.data().get()] __host__ __device__(long i) {
-    return 3 * cosf(x[i / 100 * 200 + i % 100]) + b[i % 100];
+  const float *xs = x.data().get(), *bs = b.data().get();
+  thrust::tabulate(y.begin(), y.end(), [=] __host__ __device__(long i) {
+    return 3 * cosf(xs[i / 100 * 200 + i % 100]) + bs[i % 100];
   });
   return y[0] == 3 ? 0 : 1;
 }

@@ -10,7 +10,7 @@ namespace algorithm {
 
 /// Picks the strategy. The views do not overlap.
 template <class Job, std::size_t Rank>
-void assign_apart(queue& q, const Job& job, geometry<Rank, Job::channels> map) {
+REACH_FOR_SIZE void assign_apart(queue& q, const Job& job, geometry<Rank, Job::channels> map) {
   using value = Job::value;
   constexpr std::size_t written = decltype(job.to)::channels;
   constexpr bool windowed = has_windows<decltype(job.from)>;
@@ -18,7 +18,7 @@ void assign_apart(queue& q, const Job& job, geometry<Rank, Job::channels> map) {
     return;
   if constexpr (Rank > 1 && windowed && REACH_HAS_PLUGIN != 0) {
     if (slides(job.from, Job::read(map.strides[0])))
-      map = assign_by_strips(q, job, map);
+      map = assign_by_strips<Rank == 2 ? 8 : 4>(q, job, map); // Eight planes would not stay in a cache.
     if (map.sizes[0] == 0)
       return;
   }
@@ -54,7 +54,7 @@ void copy_plainly(queue& q, const To& to, const From& from) {
 
 /// Calls `write(to)`, or, if `is_unsafe`, has it write a temporary that is then copied to `to`.
 template <class To, class Write>
-void write_safely(queue& q, const To& to, bool is_unsafe, const Write& write) {
+REACH_FOR_SIZE void write_safely(queue& q, const To& to, bool is_unsafe, const Write& write) {
   require_writable(to);
   if (!is_unsafe) {
     write(to);
@@ -71,7 +71,7 @@ void write_safely(queue& q, const To& to, bool is_unsafe, const Write& write) {
 /// Sets each element of `destination` to that of `source`, which is a scalar or a view that broadcasts to its shape.
 /// The result is as if all of `source` were read first.
 template <nd::viewable To, class From>
-void assign(queue& q, const To& destination, const From& source) {
+REACH_FOR_SIZE void assign(queue& q, const To& destination, const From& source) {
   const auto to = nd::as_slice(destination);
   const auto given = nd::detail::as_operand(source);
   static_assert(decltype(given)::rank <= To::rank, "the source has more axes than the destination");

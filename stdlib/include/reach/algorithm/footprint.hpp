@@ -12,14 +12,14 @@ public:
   static constexpr std::size_t max_rank = 16;
 
   template <class Source, std::size_t Rank, std::size_t Channels>
-  footprint(const Source& source, const geometry<Rank, Channels>& map) {
+  REACH_FOR_SIZE footprint(const Source& source, const geometry<Rank, Channels>& map) {
     add(source, map, true);
   }
   explicit footprint(const auto& view) : footprint(view.source(), view.geometry()) {}
 
   /// Whether writing this may change what `other` reads. With `same_index_is_safe`, it does not count where each
   /// element is read only for the index that it is written at.
-  [[nodiscard]] bool overlaps(const footprint& other, bool same_index_is_safe) const {
+  [[nodiscard]] REACH_FOR_SIZE bool overlaps(const footprint& other, bool same_index_is_safe) const {
     bool found = false;
     for (const region& written : regions_) {
       for (const region& read : other.regions_)
@@ -30,7 +30,7 @@ public:
 
   /// The bytes that one step along each axis moves, summed over the operands, each counting for at most `limit`.
   template <std::size_t Rank>
-  [[nodiscard]] nd::shape<Rank> distances(std::size_t limit = nd::dynamic) const {
+  [[nodiscard]] REACH_FOR_SIZE nd::shape<Rank> distances(std::size_t limit = nd::dynamic) const {
     nd::shape<Rank> sums{};
     for (const region& each : regions_) {
       for (std::size_t d = 0; each.is_strided && d != Rank; ++d)
@@ -40,7 +40,7 @@ public:
   }
 
   /// An axis along which some operand has its elements closer than along `axis`; otherwise `axis`.
-  [[nodiscard]] std::size_t closer_axis(std::size_t axis) const {
+  [[nodiscard]] REACH_FOR_SIZE std::size_t closer_axis(std::size_t axis) const {
     for (const region& each : regions_) {
       std::size_t best = axis;
       for (std::size_t d = 0; each.is_strided && d != max_rank; ++d)
@@ -76,24 +76,26 @@ private:
   };
 
   template <class Pointer, std::size_t Rank>
-  void add(const nd::memory_source<Pointer>& source, const geometry<Rank, 1>& map, bool is_strided) {
+  REACH_FOR_SIZE void add(const nd::memory_source<Pointer>& source, const geometry<Rank, 1>& map, bool is_strided) {
     static_assert(Rank <= max_rank, "algorithms take views of at most 16 axes");
     if (nd::detail::product(map.sizes) == 0)
       return;
     constexpr std::ptrdiff_t bytes = sizeof(source.pointer[0]);
-    region found{.pointer = std::bit_cast<std::uintptr_t>(source.pointer), .element_bytes = bytes, .is_strided = is_strided};
+    region found{
+        .pointer = std::bit_cast<std::uintptr_t>(source.pointer), .element_bytes = bytes, .is_strided = is_strided};
     found.low = found.origin = found.pointer + static_cast<std::uintptr_t>(map.origin.at[0] * bytes);
     found.high = found.origin + bytes;
     for (std::size_t d = 0; d != Rank; ++d) {
       found.strides[d] = map.sizes[d] == 1 ? 0 : map.strides[d].at[0] * bytes;
-      (found.strides[d] < 0 ? found.low : found.high) += static_cast<std::uintptr_t>(found.strides[d]) * (map.sizes[d] - 1);
+      (found.strides[d] < 0 ? found.low : found.high) +=
+          static_cast<std::uintptr_t>(found.strides[d]) * (map.sizes[d] - 1);
     }
     regions_.push_back(found);
   }
 
   template <class Function, class... Sources, std::size_t Rank, std::size_t Channels>
-  void add(const nd::detail::mapped_source<Function, Sources...>& source, const geometry<Rank, Channels>& map,
-           bool is_strided) {
+  REACH_FOR_SIZE void add(const nd::detail::mapped_source<Function, Sources...>& source,
+                          const geometry<Rank, Channels>& map, bool is_strided) {
     using mapped = nd::detail::mapped_source<Function, Sources...>;
     add_object(source.function);
     [&]<std::size_t... I>(std::index_sequence<I...>) {
@@ -104,24 +106,25 @@ private:
   }
 
   template <class Inner, std::size_t Rank, std::size_t Channels>
-  void add(const nd::detail::nested_source<Inner>& source, const geometry<Rank, Channels>& map, bool /*is_strided*/) {
+  REACH_FOR_SIZE void add(const nd::detail::nested_source<Inner>& source, const geometry<Rank, Channels>& map,
+                          bool /*is_strided*/) {
     add(source.inner.source(), map.around(source.inner.geometry()), false);
   }
 
   template <class Function, std::size_t Arity, std::size_t Rank, std::size_t Channels>
-  void add(const nd::detail::function_source<Function, Arity>& source, const geometry<Rank, Channels>& /*map*/,
-           bool /*is_strided*/) {
+  REACH_FOR_SIZE void add(const nd::detail::function_source<Function, Arity>& source,
+                          const geometry<Rank, Channels>& /*map*/, bool /*is_strided*/) {
     add_object(source.function);
   }
 
   template <class Source, std::size_t Rank, std::size_t Channels>
-  void add(const Source& source, const geometry<Rank, Channels>& /*map*/, bool /*is_strided*/) {
+  REACH_FOR_SIZE void add(const Source& source, const geometry<Rank, Channels>& /*map*/, bool /*is_strided*/) {
     add_object(source);
   }
 
   /// A lambda cannot say what it captured, so each of its words counts as a pointer. A false alarm costs only a copy.
   template <class Object>
-  void add_object(const Object& object) {
+  REACH_FOR_SIZE void add_object(const Object& object) {
     const auto add_view = [this](const auto& view) {
       const auto whole = nd::as_slice(view);
       this->add(whole.source(), whole.geometry(), false);
@@ -151,7 +154,7 @@ auto in_memory_order(const View& view) {
 
 /// Refuses what cannot be a destination.
 template <class View>
-void require_writable(const View& view) {
+REACH_FOR_SIZE void require_writable(const View& view) {
   using reference = View::reference;
   static_assert(std::is_assignable_v<reference, typename View::value_type> &&
                     !std::same_as<reference, typename View::value_type>,

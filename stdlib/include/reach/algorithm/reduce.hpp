@@ -161,9 +161,9 @@ struct reduction {
 /// For results that each have a few elements and too few neighbours for runs, as in a batch of small matrices. A task
 /// has several results, a fixed fraction of the slowest axis apart.
 template <class To, class From, class Combine, class Finish, std::size_t Kept, std::size_t Reduced>
-void reduce_few(queue& q, const assignment<To, From>& ends, const Combine& combine, const Finish& finish,
-                geometry<Kept, To::channels + 1 + From::channels> kept,
-                const geometry<Reduced, From::channels>& reduced) {
+REACH_FOR_SIZE void reduce_few(queue& q, const assignment<To, From>& ends, const Combine& combine, const Finish& finish,
+                               geometry<Kept, To::channels + 1 + From::channels> kept,
+                               const geometry<Reduced, From::channels>& reduced) {
   constexpr unsigned each = 4;
   const std::size_t results = nd::detail::product(kept.sizes);
   std::size_t slowest = 0;
@@ -186,9 +186,9 @@ void reduce_few(queue& q, const assignment<To, From>& ends, const Combine& combi
 /// Queues one pass and those after it. With `must_stage`, the first leaves the destination alone.
 template <bool Along, bool IsWhole, class To, class From, class Combine, class Finish, std::size_t Kept,
           std::size_t Reduced>
-void reduce_passes(queue& q, const assignment<To, From>& ends, const Combine& combine, const Finish& finish,
-                   const geometry<Kept, To::channels + 1 + From::channels>& kept,
-                   const geometry<Reduced, From::channels>& reduced, bool must_stage) {
+REACH_FOR_SIZE void reduce_passes(queue& q, const assignment<To, From>& ends, const Combine& combine,
+                                  const Finish& finish, const geometry<Kept, To::channels + 1 + From::channels>& kept,
+                                  const geometry<Reduced, From::channels>& reduced, bool must_stage) {
   using T = Combine::type;
   constexpr unsigned on_host = count_in<T>(32768, 8192);
   constexpr unsigned elsewhere = count_in<value_in<From>>(Along ? 32 : 16, 16);
@@ -230,7 +230,8 @@ void reduce_passes(queue& q, const assignment<To, From>& ends, const Combine& co
 
 /// Sets `to` to `finish` of the combination of the last axes of `from`, which is not empty.
 template <class To, class From, class Combine, class Finish>
-void reduce_last_axes(queue& q, const To& to, const From& from, const Combine& combine, const Finish& finish) {
+REACH_FOR_SIZE void reduce_last_axes(queue& q, const To& to, const From& from, const Combine& combine,
+                                     const Finish& finish) {
   constexpr std::size_t kept_rank = std::max<std::size_t>(To::rank, 1);
   const auto ends = assignment_of(to, from);
   const auto whole = from.geometry();

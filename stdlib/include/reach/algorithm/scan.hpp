@@ -10,11 +10,6 @@
 namespace reach::inline REACH_BUILD {
 namespace algorithm {
 
-#ifndef T_WINDOW
-#define T_WINDOW 2
-#define T_ROUNDS 32
-#define T_FIRST 1
-#endif
 template <class T>
 struct maybe {
   T value{};
@@ -41,32 +36,16 @@ T look_back(std::uint64_t* words, std::size_t tile, const T& total,
   maybe<T> earlier;
   if (tile != 0)
     publish(own_total, total);
-  // Tiles finish no faster than one window for each trip to memory, so a lane watches several.
-  constexpr unsigned per_lane = T_WINDOW;
-  for (std::size_t end = tile; end != 0; end -= per_lane * subgroup_size()) {
-    // The nearest tile is nearly always the last to be ready, and watching only it leaves memory to the others.
-    while (T_FIRST && std::atomic_ref(words[end - 1]).load(std::memory_order_relaxed) == 0) {
-    }
-    std::uint64_t seen[per_lane];
-    for (bool is_ready = false; !is_ready;) {
-      bool has_all = true;
-      strip<per_lane>::for_all([&](unsigned i) {
-        const std::size_t back = (lane * per_lane) + i + 1;
-        seen[i] = std::atomic_ref(words[end > back ? end - back : 0]).load(std::memory_order_relaxed);
-        has_all &= seen[i] != 0;
-      });
-      is_ready = subgroup_ballot(!has_all) == 0;
-    }
-    const auto value_of = [](std::uint64_t word) { return static_cast<T>(static_cast<std::uint32_t>(word)); };
-    T own = value_of(seen[0]);
-    bool is_complete = seen[0] >= running_total;
-    strip<per_lane - 1>::for_all([&](unsigned i) {
-      own = is_complete ? own : combine(value_of(seen[i + 1]), own);
-      is_complete |= seen[i + 1] >= running_total;
-    });
-    const std::uint64_t complete = subgroup_ballot(is_complete);
-    const T through_lane = reach::detail::scan_first_lanes(own, subgroup_size(),
-                                                           [&](T later, T sooner) { return combine(sooner, later); });
+  for (std::size_t end = tile; end != 0; end -= subgroup_size()) {
+    const std::atomic_ref watched(words[end > lane ? end - 1 - lane : 0]);
+    std::uint64_t word = 0;
+    do {
+      word = watched.load(std::memory_order_relaxed);
+    } while (subgroup_ballot(word == 0) != 0);
+    const std::uint64_t complete = subgroup_ballot(word >= running_total);
+    const T through_lane =
+        reach::detail::scan_first_lanes(static_cast<T>(static_cast<std::uint32_t>(word)), subgroup_size(),
+                                        [&](T later, T sooner) { return combine(sooner, later); });
     const T found = subgroup_shuffle(through_lane, complete != 0 ? static_cast<unsigned>(std::countr_zero(complete))
                                                                  : subgroup_size() - 1);
     earlier = {earlier.is_set ? combine(found, earlier.value) : found, true};
@@ -80,8 +59,9 @@ T look_back(std::uint64_t* words, std::size_t tile, const T& total,
 template <class Job, class Combine>
 struct scan_pass {
   using T = Combine::type;
-  /// Odd, so that items which each walk their own stretch of local memory never meet in a bank.
-  static constexpr unsigned per_item = std::max<unsigned>(T_ROUNDS * 4 / std::max<unsigned>(sizeof(T), 4), 2) - 1 | 1U;
+  /// Odd, so that items which each walk their own stretch of local memory never meet in a bank. A tile is nearly as
+  /// large as every GPU allows, since a sub-group's worth of tiles finishes for each trip of look_back to memory.
+  static constexpr unsigned per_item = (bounded(176 / sizeof(T), 1, 44) - 1) | 1U;
   static constexpr unsigned group_tile = group_items * per_item;
   static constexpr std::size_t host_tile = 65536;
 
@@ -185,8 +165,8 @@ struct scan_pass {
 
 /// Scans views of one axis that do not overlap, or are the same.
 template <class To, class From, class Combine>
-void scan_line(queue& q, const To& to, const From& from, const Combine& combine,
-               const maybe<typename Combine::type>& initial) {
+REACH_FOR_SIZE void scan_line(queue& q, const To& to, const From& from, const Combine& combine,
+                              const maybe<typename Combine::type>& initial) {
   using T = Combine::type;
   using pass_type = scan_pass<decltype(assignment_of(to, from)), Combine>;
   pass_type pass{assignment_of(to, from), combine, to.geometry().beside(from.geometry()), initial};

@@ -17,6 +17,7 @@
 
 /// Values stay in registers only if the loops over them are gone.
 #define REACH_UNROLL _Pragma("GCC unroll 256")
+#define REACH_KEEP_LOOP _Pragma("GCC unroll 1")
 
 namespace reach::inline REACH_BUILD::algorithm {
 
@@ -63,7 +64,7 @@ private:
 /// The same elements in the same order, with neighbouring axes made one wherever every channel allows it. The axes
 /// that are left over come first, with extent 1.
 template <std::size_t Rank, std::size_t Channels>
-geometry<Rank, Channels> merged(const geometry<Rank, Channels>& map) {
+REACH_FOR_SIZE geometry<Rank, Channels> merged(const geometry<Rank, Channels>& map) {
   geometry<Rank, Channels> result{{}, {}, map.origin};
   result.sizes.fill(1);
   std::size_t to = Rank - 1;
@@ -81,7 +82,7 @@ geometry<Rank, Channels> merged(const geometry<Rank, Channels>& map) {
 
 /// Puts the axes with the greatest keys first, and keeps the order of equal ones.
 template <std::size_t Rank, std::size_t Channels>
-geometry<Rank, Channels> sorted(geometry<Rank, Channels> map, nd::shape<Rank> keys) {
+REACH_FOR_SIZE geometry<Rank, Channels> sorted(geometry<Rank, Channels> map, nd::shape<Rank> keys) {
   for (std::size_t next = 1; next < Rank; ++next) {
     for (std::size_t d = next; d != 0 && keys[d - 1] < keys[d]; --d) {
       std::swap(keys[d - 1], keys[d]);
@@ -116,8 +117,9 @@ struct run {
 template <std::size_t Rank, std::size_t Channels>
 class runs {
 public:
-  runs(geometry<Rank, Channels> map, unsigned length)
-      : step_(map.strides.back()), length_(length), last_length_(static_cast<unsigned>((map.sizes.back() - 1) % length) + 1) {
+  REACH_FOR_SIZE runs(geometry<Rank, Channels> map, unsigned length)
+      : step_(map.strides.back()), length_(length),
+        last_length_(static_cast<unsigned>((map.sizes.back() - 1) % length) + 1) {
     map.sizes.back() = divide_up(map.sizes.back(), length);
     map.strides.back() = step_ * length;
     map_ = map;
@@ -157,7 +159,8 @@ private:
       if (d == Rank - 1 && index + 1 == size)
         found.count = last_length_;
       for (std::size_t k = 0; k != Channels; ++k)
-        found.start.at[k] += std::ptrdiff_t{static_cast<signed_index>(index)} * static_cast<signed_index>(map_.strides[d].at[k]);
+        found.start.at[k] +=
+            std::ptrdiff_t{static_cast<signed_index>(index)} * static_cast<signed_index>(map_.strides[d].at[k]);
       if (is_slowest)
         break;
     }

@@ -137,11 +137,14 @@ template <viewable V>
 void save_npy(const std::string& path, const V& v) {
   using element = value_t<V>;
   const auto whole = as_slice(v);
-  std::string sizes = detail::text_of(whole.shape());
+  std::string sizes;
+  detail::append(sizes, whole.shape());
   sizes.insert(sizes.size() - 1, V::rank == 1 ? "," : "");
-  std::string header = "{'descr': '<" + detail::npy_type<element>() + "', 'fortran_order': False, 'shape': " + sizes + "}";
+  std::string header =
+      "{'descr': '<" + detail::npy_type<element>() + "', 'fortran_order': False, 'shape': " + sizes + "}";
   header.append(63 - ((header.size() + 10) % 64), ' ') += '\n';
-  const unsigned char length[] = {static_cast<unsigned char>(header.size()), static_cast<unsigned char>(header.size() >> 8U)};
+  const unsigned char length[] = {static_cast<unsigned char>(header.size()),
+                                  static_cast<unsigned char>(header.size() >> 8U)};
   const detail::npy_file<std::void_t<V>> file(path, "wb");
   file.write("\x93NUMPY\x01", 8);
   file.write(length, 2);

@@ -11,6 +11,13 @@
 #include <type_traits>
 #include <utility>
 
+/// For code that runs once for a whole view, and is not worth the time that optimising it for speed takes.
+#ifdef __clang__
+#define REACH_FOR_SIZE [[clang::minsize]]
+#else
+#define REACH_FOR_SIZE
+#endif
+
 namespace reach::nd {
 
 /// A view's extents, or an index into it. The last axis is the fastest.
@@ -27,21 +34,28 @@ namespace detail {
 
 struct nothing {};
 
-template <std::size_t Rank>
-std::string text_of(const shape<Rank>& sizes) {
-  std::string text = "(";
-  for (const std::size_t size : sizes)
-    text.append(text.size() == 1 ? "" : ", ").append(std::to_string(size));
-  return text += ')';
+REACH_FOR_SIZE inline void append(std::string& text, const char* part) { text.append(part); }
+inline void append(std::string& text, const std::string& part) { append(text, part.c_str()); }
+
+template <std::integral Number>
+REACH_FOR_SIZE void append(std::string& text, Number number) {
+  append(text, std::to_string(number));
 }
-inline const char* text_of(const char* text) { return text; }
-inline const std::string& text_of(const std::string& text) { return text; }
-std::string text_of(std::integral auto number) { return std::to_string(number); }
+
+template <std::size_t Rank>
+REACH_FOR_SIZE void append(std::string& text, const shape<Rank>& sizes) {
+  append(text, "(");
+  for (std::size_t d = 0; d != Rank; ++d) {
+    append(text, d == 0 ? "" : ", ");
+    append(text, sizes[d]);
+  }
+  append(text, ")");
+}
 
 template <class... Parts>
-[[noreturn, gnu::cold]] void fail(const Parts&... parts) {
+[[noreturn]] REACH_FOR_SIZE void fail(const Parts&... parts) {
   std::string message;
-  (message.append(text_of(parts)), ...);
+  (detail::append(message, parts), ...);
   reach::detail::raise(error(message));
 }
 
