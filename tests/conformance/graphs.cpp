@@ -98,9 +98,7 @@ TEST_P(graphs, kernels_print_and_allocate_at_each_replay) {
   reach::buffer<int> count(q, std::vector{2});
   const reach::graph step = q.record_graph([&] {
     q.parallel_for(1, [n = count.data()](std::size_t /*i*/) {
-      std::vector<int> values;
-      for (int each = 0; each < *n; ++each)
-        values.push_back(*n);
+      const std::vector<int> values(*n, *n);
       std::printf("%d;", std::accumulate(values.begin(), values.end(), 0));
       ++*n;
     });
