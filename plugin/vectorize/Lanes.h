@@ -58,7 +58,7 @@ public:
   /// An if and else. Its value is theirs, which may be null. `Else` is rare if `IsLikely`.
   llvm::Value* choose(llvm::Value* Condition, Emitter Then, Emitter Else, bool IsLikely = true);
   /// A loop that gives `Emit` each active lane of some vectors, and gathers its results if they are not void.
-  llvm::Value* forEachLane(llvm::Type* Result, llvm::ArrayRef<llvm::Value*> Vectors,
+  llvm::Value* forEachLane(llvm::Type* Result, llvm::ArrayRef<llvm::Value*> Operands,
                            llvm::function_ref<llvm::Value*(llvm::ArrayRef<llvm::Value*>)> Emit);
 
   Builder B;

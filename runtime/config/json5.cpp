@@ -93,7 +93,7 @@ private:
   std::uint32_t read_hex(std::size_t digits) {
     std::uint32_t number = 0;
     if (rest_.size() < digits ||
-        std::from_chars(rest_.data(), rest_.data() + digits, number, 16).ptr != rest_.data() + digits)
+        std::from_chars(rest_.begin(), rest_.begin() + digits, number, 16).ptr != rest_.begin() + digits)
       refuse("hexadecimal digits");
     rest_.remove_prefix(digits);
     return number;

@@ -19,9 +19,13 @@ struct worker {
   bool is_closed = false;
 };
 
+/// A forked child has none of its parent's threads, so it starts afresh.
 worker& shared() {
-  static auto& only = *new worker;
-  return only;
+  static worker* only = [] {
+    pthread_atfork(nullptr, nullptr, [] { new (&shared()) worker; });
+    return new worker;
+  }();
+  return *only;
 }
 
 void run() {
@@ -40,13 +44,6 @@ void run() {
   state.idle.notify_all();
 }
 
-/// Returns with no job running and the lock held. The jobs that had not started are given back.
-std::deque<std::function<void()>> pause(std::unique_lock<std::mutex>& lock) {
-  auto waiting = std::exchange(shared().jobs, {});
-  shared().idle.wait(lock, [] { return !shared().is_running; });
-  return waiting;
-}
-
 void start() {
   if (!shared().jobs.empty() && !std::exchange(shared().is_running, true))
     std::thread(run).detach();
@@ -62,7 +59,8 @@ struct exit_guard {
     std::unique_lock lock(shared().mutex);
     if (gettid() == getpid())
       shared().is_closed = true;
-    auto waiting = pause(lock);
+    auto waiting = std::exchange(shared().jobs, {});
+    shared().idle.wait(lock, [] { return !shared().is_running; });
     if (!shared().is_closed) {
       shared().jobs = std::move(waiting);
       start();
@@ -77,27 +75,10 @@ void guard_this_thread() { [[maybe_unused]] const thread_local exit_guard guard;
     guard_this_thread();
 }
 
-/// A child would inherit the locks that a running job holds.
-void guard_forks() {
-  static auto& waiting = *new std::deque<std::function<void()>>;
-  const auto prepare = [] {
-    std::unique_lock lock(shared().mutex);
-    waiting = pause(lock);
-    lock.release();
-  };
-  const auto in_parent = [] {
-    shared().jobs = std::exchange(waiting, {});
-    start();
-    shared().mutex.unlock();
-  };
-  pthread_atfork(prepare, in_parent, [] { shared().mutex.unlock(); });
-}
-
 } // namespace
 
 void submit(std::function<void()> job) {
-  static std::once_flag guarded;
-  std::call_once(guarded, guard_forks);
+
   const std::scoped_lock lock(shared().mutex);
   if (shared().is_closed)
     return;

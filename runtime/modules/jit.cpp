@@ -7,6 +7,10 @@
 #include "modules/cache.hpp"
 #include "modules/dependencies.hpp"
 
+#include <pthread.h>
+
+#include <shared_mutex>
+
 #include <cstring>
 #include <optional>
 #include <tuple>
@@ -23,7 +27,18 @@ const std::string& library_path() {
   return path;
 }
 
+/// Held shared while compiling. A fork waits for it, since the child would inherit LLVM's locks as they were.
+std::shared_mutex& compiling() {
+  static std::shared_mutex* const only = [] {
+    pthread_atfork([] { compiling().lock(); }, [] { compiling().unlock(); },
+                   [] { new (&compiling()) std::shared_mutex; });
+    return new std::shared_mutex;
+  }();
+  return *only;
+}
+
 format::jit_result call_library(const char* entry_name, const std::string& job, std::string_view without_jit) {
+  const std::shared_lock no_forks(compiling());
   format::jit_entry* entry = nullptr;
   try {
     // An OpenCL driver may have exported another Clang, whose symbols have no versions. Binding past the process has
@@ -59,7 +74,7 @@ format::jit_result compile(const char* entry_name, const std::string& job, const
       return std::move(*cached);
     }
   }
-  const trace::activity compiling("jit", subject);
+  const trace::activity timed("jit", subject);
   format::jit_result result = call_library(entry_name, job, without_jit);
   if (result.is_cacheable)
     cache::store(key, result);

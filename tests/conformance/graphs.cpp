@@ -156,8 +156,6 @@ TEST_P(graphs, a_wrapped_buffer_that_has_gone_is_an_error) {
 }
 
 TEST_P(graphs, a_kernel_that_is_specialised_later_gives_the_same_results) {
-  if (GetParam().starts_with("opencl"))
-    GTEST_SKIP() << "it replays step by step, as the host does";
   constexpr int items = 1 << 18;
   reach::buffer<int> sum(q, items), ones(q, std::vector(items, 1));
   const reach::graph step = q.record_graph([&] { q.launch<add>(items, sum.data(), ones.data()); });
