@@ -5,22 +5,23 @@ import importlib
 import statistics
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 torch = importlib.import_module("torch")  # It is not a dependency of Reach, so the type checker cannot see it.
+Tensor: TypeAlias = Any
 TAPS, ROWS, COLUMNS, REPEATS = 7, 16000, 16384, 5
 
 
-def shifted(x: Any, weights: Any) -> Any:
+def shifted(x: Tensor, weights: Tensor) -> Tensor:
     rows, columns = ROWS - TAPS + 1, COLUMNS - TAPS + 1
     return sum(weights[r, c] * x[r : r + rows, c : c + columns] for r in range(TAPS) for c in range(TAPS))
 
 
-def conv2d(x: Any, weights: Any) -> Any:
+def conv2d(x: Tensor, weights: Tensor) -> Tensor:
     return torch.nn.functional.conv2d(x[None, None], weights[None, None])
 
 
-def milliseconds(work: Callable[..., Any], *arguments: Any) -> float:
+def milliseconds(work: Callable[..., Tensor], *arguments: Tensor) -> float:
     start = time.perf_counter()
     for _ in range(REPEATS):
         work(*arguments)

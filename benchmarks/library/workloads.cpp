@@ -106,7 +106,8 @@ private:
 
   size_t differences(size_t count, bool are_floats) {
     const auto differs = [are_floats](unsigned x, unsigned y) {
-      return x != y && !(are_floats && std::abs(std::bit_cast<float>(x) - std::bit_cast<float>(y)) < 1e-5F);
+      const bool is_close = are_floats && std::abs(std::bit_cast<float>(x) - std::bit_cast<float>(y)) < 1e-5F;
+      return x != y && !is_close;
     };
     return reach::reduce(q, nd::zip_with(differs, nd::view(ours_.data(), count), nd::view(theirs_.data(), count)),
                          size_t{0});

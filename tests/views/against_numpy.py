@@ -68,7 +68,9 @@ def operations(dice: random.Random, v: View) -> dict[str, Callable[[], View]]:
         "swapped": lambda: View(f"nd::swapped<0, {axis}>({c})", a.swapaxes(0, axis)),
         "reversed": lambda: View(f"nd::reversed<{axis}>({c})", np.flip(a, axis)),
         "strided": lambda: View(f"nd::strided<{axis}>({c}, 2)", a.take(np.arange(0, a.shape[axis], 2), axis)),
-        "rotated": lambda: View(f"nd::rotated<{order[0]}, {order[1]}>({c}, {turns})", np.rot90(a, turns, (order[0], order[1]))),
+        "rotated": lambda: View(
+            f"nd::rotated<{order[0]}, {order[1]}>({c}, {turns})", np.rot90(a, turns, (order[0], order[1]))
+        ),
         "reshape": lambda: View(f"nd::reshape({c}, {listed(a.shape[::-1])})", a.reshape(a.shape[::-1])),
         "flattened": lambda: View(f"nd::flattened({c})", a.ravel()),
         "unsqueeze": lambda: View(f"nd::unsqueeze<{axis + 1}>({c})", np.expand_dims(a, axis + 1)),
@@ -80,7 +82,8 @@ def operations(dice: random.Random, v: View) -> dict[str, Callable[[], View]]:
         "wrap": lambda: View(f"nd::padded<nd::border::wrap>({c}, {width})", np.pad(a, width, "wrap")),
         "constant": lambda: View(f"nd::padded({c}, {width}, -4)", np.pad(a, width, constant_values=-4)),
         "concatenate": lambda: View(
-            f"nd::concatenate<{axis}>({c}, nd::repeat(9, {listed(a.shape)}))", np.concatenate([a, np.full_like(a, 9)], axis)
+            f"nd::concatenate<{axis}>({c}, nd::repeat(9, {listed(a.shape)}))",
+            np.concatenate([a, np.full_like(a, 9)], axis),
         ),
         "gather": lambda: View(f"nd::gather({c}, nd::iota(2, 3) * 5 % {len(a)})", a[rows]),
         "windows": lambda: View(
@@ -91,10 +94,12 @@ def operations(dice: random.Random, v: View) -> dict[str, Callable[[], View]]:
         ),
         "along_dim": lambda: View(f"nd::map(nd::along_dim<{axis}>({c}), total)", np.asarray(a.sum(axis))),
         "diff": lambda: View(f"nd::diff<{axis}>({c})", np.diff(a, axis=axis)),
-        "kronecker": lambda: View(f"nd::kronecker({c}, nd::iota({listed(window)}))", np.kron(a, small).astype(np.int64)),
+        "kronecker": lambda: View(
+            f"nd::kronecker({c}, nd::iota({listed(window)}))", np.kron(a, small).astype(np.int64)
+        ),
         "arithmetic": lambda: View(f"(3 * abs({c}) - nd::iota({len(row)}))", 3 * abs(a) - row),
         "maximum": lambda: View(f"maximum(-{c}, 5)", np.maximum(-a, 5)),
-    }  # fmt: skip
+    }
 
 
 def composed(dice: random.Random, view: View, unused: list[str]) -> View:

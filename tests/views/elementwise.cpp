@@ -72,6 +72,22 @@ TEST_P(elementwise, windows_match_plain_loops) {
   }
 }
 
+TEST_P(elementwise, strides_past_2_to_the_32) {
+  const auto corner = nd::iota(3, 70, 1L << 33)(nd::all, nd::range(0, 69), nd::range(0, 50));
+  const auto copy = reach::evaluate(q, corner).read(q);
+  EXPECT_EQ(nd::to_vector(copy.view()), nd::to_vector(corner));
+}
+
+TEST_P(elementwise, memory_past_2_to_the_32) {
+  if (info().is_gpu == 0)
+    GTEST_SKIP() << "it needs 4 GiB";
+  constexpr long side = 65600;
+  reach::buffer<std::uint8_t> bytes(q, side * side, reach::uninitialized);
+  reach::assign(q, nd::reversed<1>(nd::view(bytes, side, side)), nd::iota(side, side) % 251);
+  EXPECT_EQ(reach::reduce(q, nd::view(bytes, side, side) == nd::reversed<1>(nd::iota(side, side)) % 251, 0L),
+            side * side);
+}
+
 TEST_P(elementwise, writes_through_zips_and_bits) {
   reach::buffer a(q, std::vector{1, 2, 3});
   reach::buffer b(q, std::vector{4, 5, 6});

@@ -13,7 +13,9 @@ namespace detail {
 struct half_format {
   static constexpr int digits = 11;
 
-  static constexpr std::uint16_t encode(auto value) { return std::bit_cast<std::uint16_t>(static_cast<_Float16>(value)); }
+  static constexpr std::uint16_t encode(auto value) {
+    return std::bit_cast<std::uint16_t>(static_cast<_Float16>(value));
+  }
   static constexpr float decode(std::uint16_t bits) { return static_cast<float>(std::bit_cast<_Float16>(bits)); }
 };
 
@@ -62,7 +64,7 @@ public:
   friend constexpr small_float operator symbol(Same left, Same right) {                                                \
     return static_cast<float>(left) symbol static_cast<float>(right);                                                  \
   }                                                                                                                    \
-  constexpr small_float& operator symbol##=(float right) { return *this = static_cast<float>(*this) symbol right; }
+  constexpr small_float& operator symbol## = (float right) { return *this = static_cast<float>(*this) symbol right; }
 
   REACH_SMALL_FLOAT_OPERATOR(+)
   REACH_SMALL_FLOAT_OPERATOR(-)
@@ -81,7 +83,7 @@ using bfloat16 = small_float<detail::bfloat_format>;
 
 } // namespace reach
 
-template <class Format>
+template <class Format> // NOLINTNEXTLINE(bugprone-std-namespace-modification): the standard allows this one.
 struct std::numeric_limits<reach::small_float<Format>> : std::numeric_limits<float> {
 private:
   using type = reach::small_float<Format>;

@@ -8,6 +8,7 @@
 #include <bit>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 namespace reach {
 
@@ -37,7 +38,7 @@ template <class T, class Operation = sum_of>
 T subgroup_reduce(T value, Operation combine = {}) {
   std::uint64_t lanes = subgroup_ballot(true);
   const unsigned size = subgroup_size();
-  if (static_cast<unsigned>(std::popcount(lanes)) == size && std::has_single_bit(size)) {
+  if (std::cmp_equal(std::popcount(lanes), size) && std::has_single_bit(size)) {
     for (unsigned step = 1; step < size; step *= 2) {
       const T other = subgroup_shuffle(value, subgroup_lane() ^ step);
       const bool upper = (subgroup_lane() & step) != 0;

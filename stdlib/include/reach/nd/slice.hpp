@@ -79,7 +79,7 @@ constexpr layout with_last_axis_kept(layout before) {
 
 template <layout Layout = layout::universal, class Source, std::size_t Rank, std::size_t Channels>
 constexpr auto make_slice(const Source& source, const geometry<Rank, Channels>& map) {
-  return slice<Source, dynamic_extents<Rank>, Layout>(source, map);
+  return slice<Source, dynamic_extents<Rank>, Layout>{source, map};
 }
 
 /// Narrows an axis to a range.
@@ -180,8 +180,8 @@ public:
 
   slice() = default;
   /// The strides that the layout implies are ignored.
-  constexpr slice(const Source& source, const nd::geometry<rank, channels>& map)
-      : source_(source), extents_(map.sizes), origin_(map.origin) {
+  constexpr slice(Source source, const nd::geometry<rank, channels>& map)
+      : source_(std::move(source)), extents_(map.sizes), origin_(map.origin) {
     if constexpr (stored_strides != 0)
       strides_ = detail::part<0, stored_strides>(map.strides);
   }
@@ -297,7 +297,7 @@ private:
   template <class... Selectors>
   [[nodiscard]] constexpr auto select(Selectors... selectors) const {
     constexpr std::size_t named = sizeof...(Selectors);
-    constexpr std::size_t dropped = (std::size_t{detail::size_like<Selectors>} + ...);
+    constexpr auto dropped = (std::size_t{detail::size_like<Selectors>} + ...);
     constexpr bool is_unit[] = {detail::keeps_unit_stride<Selectors>...};
     constexpr layout kept_layout = (detail::keeps_unit_stride<Selectors> && ...) ? detail::with_gaps(Layout)
                                    : named < rank || is_unit[named - 1]          ? detail::with_last_axis_kept(Layout)
@@ -402,8 +402,9 @@ constexpr auto view(Pointer pointer, const shape<Rank>& sizes, const std::array<
 template <class Range, detail::size_like... Sizes>
   requires(!std::is_array_v<std::remove_reference_t<Range>> && requires(Range& range) { range.data() + range.size(); })
 constexpr auto view(Range&& elements, Sizes... sizes) {
-  static_assert(std::is_lvalue_reference_v<Range> || requires { elements.subspan(0); } || detail::is_slice<Range>,
-                "the view would outlive this temporary's elements");
+  static_assert(
+      std::is_lvalue_reference_v<Range> || requires { elements.subspan(0); } || detail::is_slice<Range>,
+      "the view would outlive this temporary's elements");
   if constexpr (sizeof...(Sizes) == 0) {
     return view(elements.data(), elements.size());
   } else {
