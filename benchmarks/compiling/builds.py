@@ -50,9 +50,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         program = folder / "program"
-        print(
-            f"saxpy for the default targets: {seconds(5, compiler, '-O2', ROOT / 'examples/saxpy.cpp', '-o', program):.2f} s"
-        )
+        building = seconds(5, compiler, "-O2", ROOT / "examples/saxpy.cpp", "-o", program)
+        print(f"saxpy for the default targets: {building:.2f} s")
         if shutil.which("nvcc"):
             (folder / "saxpy.cu").write_text(CUDA_SAXPY)
             print(f"under nvcc, for one: {seconds(5, 'nvcc', '-O2', folder / 'saxpy.cu', '-o', program):.2f} s")

@@ -81,10 +81,10 @@ public:
         on.wait();
       };
     };
-    // The general image is timed once, before anything could have replaced it.
+    // The general image is timed first, before anything could have replaced it.
     std::vector<std::function<void()>> contenders{launcher(queue_, arguments)};
     contenders[0]();
-    const double general = timing::seconds_of(contenders[0]);
+    const double general = std::min(timing::seconds_of(contenders[0]), timing::seconds_of(contenders[0]));
     const std::vector<T> first = queue_.read(out);
     warm_up(contenders[0]);
     check(title + ", specialised", first, queue_.read(out), 0);

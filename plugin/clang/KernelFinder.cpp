@@ -42,7 +42,7 @@ public:
       while (S.DefineUsedVTables());
       return Compiler.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(Thunk));
     };
-    for (size_t Next = 0; Next < Marked.size(); ++Next) { // NOLINT(modernize-loop-convert): it grows.
+    for (size_t Next = 0; Next < Marked.size(); ++Next) {
       FunctionDecl& Function = *Marked[Next];
       const std::string Symbol = "reach.thunk." + std::to_string(Next);
       if (hasMarker(Function, names::HostOnlyAttribute)) {

@@ -23,7 +23,7 @@ unsigned digitValue(char C) {
   return Lower >= 'a' && Lower <= 'z' ? Lower - 'a' + 10 : UINT_MAX;
 }
 
-unsigned long parseInteger(const char* Text, const char** End, unsigned Base, bool IsSigned) {
+unsigned long parseInteger(const char* Text, const char** End, unsigned Base, bool IsSigned, bool IsC23 = false) {
   const char* At = Text;
   while (isspace(*At) != 0)
     ++At;
@@ -32,6 +32,9 @@ unsigned long parseInteger(const char* Text, const char** End, unsigned Base, bo
   if ((Base == 0 || Base == 16) && At[0] == '0' && (At[1] | 0x20) == 'x' && digitValue(At[2]) < 16) {
     At += 2;
     Base = 16;
+  } else if (IsC23 && (Base == 0 || Base == 2) && At[0] == '0' && (At[1] | 0x20) == 'b' && digitValue(At[2]) < 2) {
+    At += 2;
+    Base = 2;
   } else if (Base == 0) {
     Base = *At == '0' ? 8 : 10;
   }
@@ -89,6 +92,19 @@ long strtol(const char* Text, const char** End, int Base) noexcept {
   return static_cast<long>(parseInteger(Text, End, Base, true));
 }
 long strtoll(const char* Text, const char** End, int Base) noexcept { return strtol(Text, End, Base); }
+// The headers of glibc 2.38 and later call these.
+unsigned long __isoc23_strtoul(const char* Text, const char** End, int Base) noexcept {
+  return parseInteger(Text, End, Base, false, true);
+}
+unsigned long __isoc23_strtoull(const char* Text, const char** End, int Base) noexcept {
+  return __isoc23_strtoul(Text, End, Base);
+}
+long __isoc23_strtol(const char* Text, const char** End, int Base) noexcept {
+  return static_cast<long>(parseInteger(Text, End, Base, true, true));
+}
+long __isoc23_strtoll(const char* Text, const char** End, int Base) noexcept {
+  return __isoc23_strtol(Text, End, Base);
+}
 long atol(const char* Text) noexcept { return strtol(Text, nullptr, 10); }
 long atoll(const char* Text) noexcept { return atol(Text); }
 int atoi(const char* Text) noexcept { return static_cast<int>(atol(Text)); }

@@ -151,7 +151,7 @@ private:
   }
 
   /// Ends the builder's block by passing the exception to the caller.
-  void leave(Builder& B) {
+  static void leave(Builder& B) {
     if (!B.GetInsertBlock()->getParent()->hasLocalLinkage())
       callByName(B, "reach_device_fail_uncaught", B.getVoidTy());
     createEarlyReturn(B);

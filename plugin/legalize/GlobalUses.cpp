@@ -41,7 +41,7 @@ public:
 
   GlobalUses run() {
     Derived.insert(&Variable);
-    for (size_t Next = 0; Next < Derived.size(); ++Next) { // NOLINT(modernize-loop-convert): it grows.
+    for (size_t Next = 0; Next < Derived.size(); ++Next) {
       for (Use& Each : Derived[Next]->uses())
         visit(Each);
     }

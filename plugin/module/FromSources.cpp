@@ -39,7 +39,7 @@ public:
 
 private:
   /// Gives a function a name that survives linking.
-  std::string keep(Function& F) {
+  std::string keep(Function& F) const {
     if (F.hasLocalLinkage())
       F.setName(F.getName() + ".of." + Twine(Units));
     if (F.isDiscardableIfUnused())
@@ -72,6 +72,7 @@ private:
 
   Expected<std::vector<KernelSource>> chooseKernels() {
     std::vector<KernelSource> Chosen;
+    Chosen.reserve(Kernels.size() + Job.entries.size());
     for (const NamedKernel& Each : Kernels)
       Chosen.push_back({Host->getFunction(Each.Thunk), Each.Signature, Host->getFunction(Each.Kernel),
                         Job.use == Purpose::function && Each.Signature.name == format::function_body_name});

@@ -213,7 +213,7 @@ SmallVector<BasicBlock*> liveInto(Instruction& Value, const SmallPtrSetImpl<Basi
 }
 
 std::string sourceName(StringRef Symbol) {
-  const std::string Mangled = Symbol.split('.').first.str();
+  std::string Mangled = Symbol.split('.').first.str();
   ItaniumPartialDemangler Demangler;
   if (!Symbol.starts_with("_Z") || Demangler.partialDemangle(Mangled.c_str()))
     return Mangled;

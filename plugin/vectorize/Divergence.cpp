@@ -26,7 +26,7 @@ Divergence::Divergence(Function& F, ArrayRef<const Value*> Sources, ArrayRef<con
     if (I.mayWriteToMemory() && (!isa<StoreInst>(I) || I.isAtomic()))
       Varying.insert(&I);
   }
-  for (size_t Next = 0; Next < Varying.size(); ++Next) { // NOLINT(modernize-loop-convert): it grows.
+  for (size_t Next = 0; Next < Varying.size(); ++Next) {
     Varying.insert_range(Varying[Next]->users());
     if (const auto* Branch = dyn_cast<Instruction>(Varying[Next]);
         isa_and_present<BranchInst, SwitchInst>(Branch) && !is_contained(Uniform, Branch))

@@ -149,7 +149,7 @@ reach_status reach_launch(reach_queue* queue, reach_kernel* kernel, const reach_
   return guarded([&] {
     core::kernel& code = *required(kernel, "kernel").code;
     core::check_types(code.description().signature.parameters, list_of(arguments, count), kernel->signature.text());
-    std::array<const void*, 32> few; // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::array<const void*, 32> few;
     std::vector<const void*> many(count > few.size() ? count : 0);
     const void** addresses = many.empty() ? few.data() : many.data();
     std::ranges::transform(list_of(arguments, count), addresses, core::value_of);

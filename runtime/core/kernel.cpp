@@ -92,7 +92,7 @@ loaded_kernel* kernel::load(device& on) {
     if (loaded || image == description_.images.end())
       continue;
     const trace::activity loading("load", concat(name(), " on ", on.info().id));
-    loaded.reset(new loaded_kernel{on.backend().load(description_, *image, symbols_), specializer(*this, on)});
+    loaded = std::make_unique<loaded_kernel>(on.backend().load(description_, *image, symbols_), *this, on);
   }
   return loaded.get();
 }

@@ -12,6 +12,8 @@ namespace reach::core {
 
 /// A kernel on one device.
 struct loaded_kernel {
+  loaded_kernel(std::unique_ptr<program> image, kernel& source, device& on)
+      : general(std::move(image)), variants(source, on) {}
   std::unique_ptr<program> general;
   specializer variants;
 };

@@ -92,7 +92,7 @@ void specializer::read_facts(const reach_grid& grid, const abi::launch_header& h
   for (const format::argument_word& word : description.shape_words)
     current_.push_back(read(arguments, word));
 
-  std::array<std::uintptr_t, 64> buffers; // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<std::uintptr_t, 64> buffers;
   auto* end = buffers.begin();
   for (const format::argument_word& word : description.pointer_words) {
     const std::uint64_t address = read(arguments, word);

@@ -65,7 +65,8 @@ std::vector<entry> list() {
 void make_room(std::uint64_t bytes, std::uint64_t limit) {
   // Listing a large cache is slow, so a process does so again only after adding part of the room that it saw.
   static std::atomic<std::int64_t> allowance{0};
-  if ((allowance -= static_cast<std::int64_t>(bytes)) >= 0)
+  allowance -= static_cast<std::int64_t>(bytes);
+  if (allowance >= 0)
     return;
   std::vector<entry> entries = list();
   std::ranges::sort(entries, {}, [](const entry& each) { return each.status.seconds_since_written; });

@@ -102,7 +102,7 @@ void reach_host_function::call(std::span<const reach_argument> arguments, std::s
   const auto give = [&](const void* bytes) {
     std::ranges::copy_n(static_cast<const std::byte*>(bytes), std::ssize(result), result.begin());
   };
-  std::array<std::byte, 256> room; // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<std::byte, 256> room;
   if (std::byte* block = block_in(room, described.signature)) {
     pack(*this, arguments, block);
     reinterpret_cast<void (*)(std::byte*)>(thunk)(block);

@@ -23,7 +23,8 @@ namespace {
 class temporary_file {
 public:
   explicit temporary_file(llvm::StringRef extension) {
-    llvm::sys::fs::getPotentiallyUniqueTempFileName("reach", extension, path_);
+    // If it fails, so does writing to the empty path, which is reported.
+    std::ignore = llvm::sys::fs::getPotentiallyUniqueTempFileName("reach", extension, path_);
     remover_.setFile(path_);
   }
   [[nodiscard]] llvm::StringRef path() const { return path_; }
@@ -72,7 +73,9 @@ public:
   llvm::Expected<bool> link() {
     const llvm::StringRef beside_clang = llvm::sys::path::parent_path(reach::ClangPath);
     auto found = llvm::sys::findProgramByName(name_, {beside_clang});
-    if (!found && !(found = llvm::sys::findProgramByName(name_)))
+    if (!found)
+      found = llvm::sys::findProgramByName(name_);
+    if (!found)
       return llvm::createStringError("cannot find the linker '" + name_ + "'");
     program_ = *found;
 

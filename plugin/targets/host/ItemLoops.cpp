@@ -34,7 +34,8 @@ bool isRecomputable(const Value& V, const ItemDivergence& Divergence, int& Budge
   const auto* I = dyn_cast<Instruction>(&V);
   if (!I || !Divergence.varies(V))
     return true;
-  return isCheap(*I) && --Budget >= 0 && all_of(I->operand_values(), [&](const Value* Operand) {
+  --Budget;
+  return isCheap(*I) && Budget >= 0 && all_of(I->operand_values(), [&](const Value* Operand) {
            return isRecomputable(*Operand, Divergence, Budget);
          });
 }

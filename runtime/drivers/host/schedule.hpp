@@ -57,7 +57,7 @@ void spread(const team& workers, std::uint64_t tasks, const Run& run) {
     std::uint64_t next;
     std::uint64_t end;
   };
-  std::array<share, max_shares> state; // NOLINT(cppcoreguidelines-pro-type-member-init): only `shares` are used.
+  std::array<share, max_shares> state; // Only `shares` are used.
   const auto start = [&](unsigned index) {
     return (tasks / shares * index) + std::min<std::uint64_t>(index, tasks % shares);
   };
