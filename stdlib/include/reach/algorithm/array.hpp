@@ -13,7 +13,8 @@ public:
   /// Value-initialised elements.
   device_array(queue& q, const nd::shape<Rank>& sizes, memory kind = memory::device)
       : sizes_(sizes), elements_(q, count(sizes), kind) {}
-  device_array(queue& q, const nd::shape<Rank>& sizes, uninitialized_t tag) : sizes_(sizes), elements_(q, count(sizes), tag) {}
+  device_array(queue& q, const nd::shape<Rank>& sizes, uninitialized_t tag)
+      : sizes_(sizes), elements_(q, count(sizes), tag) {}
   device_array(queue& q, const nd::host_array<T, Rank>& from) : sizes_(from.shape()), elements_(q, from) {}
 
   [[nodiscard]] const nd::shape<Rank>& shape() const { return sizes_; }

@@ -92,10 +92,11 @@ std::size_t copy_if(queue& q, const To& destination, const From& source, const P
   algorithm::output to(q, nd::as_slice(destination), from, nd::map(from, keep));
   if (from.empty())
     return 0;
-  const auto count = algorithm::scan_into<std::size_t>(q, flags, sum_of(), [from, keep, write = to.writer()](std::size_t i, std::size_t kept) {
-    if (const auto& element = from(i); keep(element))
-      write(kept - 1, element);
-  });
+  const auto count = algorithm::scan_into<std::size_t>(
+      q, flags, sum_of(), [from, keep, write = to.writer()](std::size_t i, std::size_t kept) {
+        if (const auto& element = from(i); keep(element))
+          write(kept - 1, element);
+      });
   to.finish(q, count);
   return count;
 }
@@ -116,11 +117,13 @@ std::size_t reduce_by_key(queue& q, const KeysTo& unique_keys, const ValuesTo& t
     return 0;
   const auto is_boundary = [key](std::size_t i) { return i == 0 || i == key.size() || !(key(i - 1) == key(i)); };
   const auto segments = nd::generate(
-      [is_boundary, value](std::size_t i) { return segment{is_boundary(i) ? 1U : 0U, static_cast<total>(value(i))}; }, key.size());
+      [is_boundary, value](std::size_t i) { return segment{is_boundary(i) ? 1U : 0U, static_cast<total>(value(i))}; },
+      key.size());
   const auto join = [operation](const segment& a, const segment& b) {
     return segment{a.starts + b.starts, b.starts != 0 ? b.total : static_cast<total>(operation(a.total, b.total))};
   };
-  const auto write = [is_boundary, key, write_key = keys_to.writer(), write_total = totals_to.writer()](std::size_t i, const segment& so_far) {
+  const auto write = [is_boundary, key, write_key = keys_to.writer(),
+                      write_total = totals_to.writer()](std::size_t i, const segment& so_far) {
     if (is_boundary(i))
       write_key(so_far.starts - 1, key(i));
     if (is_boundary(i + 1))

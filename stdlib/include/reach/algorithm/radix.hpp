@@ -9,13 +9,16 @@
 namespace reach::inline REACH_BUILD::algorithm {
 
 template <class Key>
-concept radix_key = std::numeric_limits<Key>::is_specialized && std::is_convertible_v<Key, double> && packable<Key> && sizeof(Key) <= 8;
+concept radix_key =
+    std::numeric_limits<Key>::is_specialized && std::is_convertible_v<Key, double> && packable<Key> && sizeof(Key) <= 8;
 
 /// An unsigned number that is in the order of the keys. The two zeros are equal, and NaNs come last.
 template <radix_key Key>
 auto ordered_bits(Key key) {
-  using bits = std::conditional_t<sizeof(Key) == 8, std::uint64_t,
-      std::conditional_t<sizeof(Key) == 4, std::uint32_t, std::conditional_t<sizeof(Key) == 2, std::uint16_t, std::uint8_t>>>;
+  using bits =
+      std::conditional_t<sizeof(Key) == 8, std::uint64_t,
+                         std::conditional_t<sizeof(Key) == 4, std::uint32_t,
+                                            std::conditional_t<sizeof(Key) == 2, std::uint16_t, std::uint8_t>>>;
   constexpr bits sign = bits{1} << ((8 * sizeof(Key)) - 1);
   const auto raw = std::bit_cast<bits>(key);
   if constexpr (std::numeric_limits<Key>::is_integer) {
@@ -33,7 +36,8 @@ struct records {
   Key* keys;
   Value* values;
 
-  void move_value([[maybe_unused]] std::size_t to, [[maybe_unused]] const records& from, [[maybe_unused]] std::size_t index) const {
+  void move_value([[maybe_unused]] std::size_t to, [[maybe_unused]] const records& from,
+                  [[maybe_unused]] std::size_t index) const {
     if constexpr (!std::is_void_v<Value>)
       values[to] = from.values[index];
   }
@@ -109,7 +113,8 @@ struct radix_pass {
       const bool is_set = (digit & (1U << bit)) != 0;
       peers &= static_cast<Mask>(subgroup_ballot(is_set)) ^ (is_set ? Mask{0} : ~Mask{0});
     });
-    const auto lower = static_cast<unsigned>(std::popcount(static_cast<Mask>(peers & ((Mask{1} << subgroup_lane()) - 1))));
+    const auto lower =
+        static_cast<unsigned>(std::popcount(static_cast<Mask>(peers & ((Mask{1} << subgroup_lane()) - 1))));
     // Only the first peer touches the counter, and the shuffle orders that before the next key's access.
     volatile std::uint16_t& counter = counts[digit];
     unsigned before = 0;

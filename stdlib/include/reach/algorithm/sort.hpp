@@ -18,7 +18,8 @@ struct ascending {
 
 /// Writes [first, end) of the pass that merges sorted stretches of `width` in pairs.
 template <class Records, class Less>
-void merge_part(Records from, Records to, std::size_t size, std::size_t width, std::size_t first, std::size_t end, const Less& less) {
+void merge_part(Records from, Records to, std::size_t size, std::size_t width, std::size_t first, std::size_t end,
+                const Less& less) {
   while (first != end) {
     const std::size_t start = first & ~((2 * width) - 1);
     const std::size_t middle = std::min(start + width, size);
@@ -63,7 +64,8 @@ public:
   sort_storage(queue& q, const View& view) : view_(view), spare_(q, view.size(), uninitialized) {
     require_writable(view);
     if constexpr (requires { view.source().pointer; }) {
-      if (const auto map = merged(with_an_axis(view.geometry())); map.sizes.back() == view.size() && map.strides.back().at[0] == 1)
+      if (const auto map = merged(with_an_axis(view.geometry()));
+          map.sizes.back() == view.size() && map.strides.back().at[0] == 1)
         own_ = &view.source()(map.origin);
     }
     if (own_ == nullptr) {
@@ -88,7 +90,8 @@ private:
 
 /// Returns where the sorted records are.
 template <class Key, class Value, class Less>
-records<Key, Value> sort_records(queue& q, records<Key, Value> data, records<Key, Value> spare, std::size_t size, const Less& less) {
+records<Key, Value> sort_records(queue& q, records<Key, Value> data, records<Key, Value> spare, std::size_t size,
+                                 const Less& less) {
   if constexpr (radix_key<Key> && std::same_as<Less, ascending>) {
     if (size <= UINT32_MAX) {
       radix_sort(q, data, spare, size);
@@ -108,7 +111,9 @@ void sort(queue& q, const V& v, Less less = {}) {
   if (whole.size() < 2)
     return;
   algorithm::sort_storage keys(q, whole);
-  keys.finish(q, algorithm::sort_records<nd::value_t<V>, void>(q, {keys.data(), nullptr}, {keys.spare(), nullptr}, whole.size(), less).keys);
+  keys.finish(q, algorithm::sort_records<nd::value_t<V>, void>(q, {keys.data(), nullptr}, {keys.spare(), nullptr},
+                                                               whole.size(), less)
+                     .keys);
 }
 
 /// Sorts `keys`, and moves each element of `values` as its key moves.

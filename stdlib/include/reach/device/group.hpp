@@ -72,7 +72,8 @@ template <class T, class Operation = sum_of>
 T group_exclusive_scan(T value, std::type_identity_t<T> initial = {}, Operation combine = {}) {
   barrier();
   const T before = detail::scan_subgroups(subgroup_reduce(value, combine), combine).before;
-  return subgroup_exclusive_scan(value, subgroup_id() == 0 ? initial : static_cast<T>(combine(initial, before)), combine);
+  return subgroup_exclusive_scan(value, subgroup_id() == 0 ? initial : static_cast<T>(combine(initial, before)),
+                                 combine);
 }
 
 /// The value of the item whose local_linear_id() is `item`.

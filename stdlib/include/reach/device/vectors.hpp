@@ -64,7 +64,7 @@ constexpr vec<To, Size> vec_cast(const vec<T, Size>& a) {
     return make_vec<T, Size>([&](std::size_t i) { return a symbol b[i]; });                                            \
   }                                                                                                                    \
   template <class T, std::size_t Size>                                                                                 \
-  constexpr vec<T, Size>& operator symbol##=(vec<T, Size>& a, const auto& b) {                                         \
+  constexpr vec<T, Size>& operator symbol## = (vec<T, Size> & a, const auto& b) {                                      \
     return a = a symbol b;                                                                                             \
   }
 

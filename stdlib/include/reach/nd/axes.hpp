@@ -42,7 +42,8 @@ constexpr auto reordered(const View& v) {
 }
 
 template <std::size_t Axis, class View>
-inline constexpr layout layout_after_change = Axis + 1 < View::rank ? with_last_axis_kept(View::kind) : layout::universal;
+inline constexpr layout layout_after_change =
+    Axis + 1 < View::rank ? with_last_axis_kept(View::kind) : layout::universal;
 
 /// [first, last) of one axis.
 template <std::size_t Axis, class View>

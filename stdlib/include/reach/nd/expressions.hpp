@@ -40,8 +40,8 @@ constexpr auto as_operand(const T& value) {
 
 /// Streams and containers are left to their own operators.
 template <class Left, class Right>
-concept binary_operands =
-    (viewable<Left> || viewable<Right>) && std::is_trivially_destructible_v<Left> && std::is_trivially_destructible_v<Right>;
+concept binary_operands = (viewable<Left> || viewable<Right>) && std::is_trivially_destructible_v<Left> &&
+                          std::is_trivially_destructible_v<Right>;
 
 /// A scalar goes into the function, so the other operand keeps its layout.
 template <class Function, class Left, class Right>
