@@ -57,7 +57,27 @@ bool hasVectorForm(Intrinsic::ID Id) {
                                                      Id);
 }
 
+Value* acrossLanes(Lanes& State, CallBase& Call) {
+  Builder& B = State.B;
+  Value* Own = State.vector(Call.getArgOperand(0));
+  Value* IsWhole = State.scalar(Call.getArgOperand(Call.arg_size() - 1));
+  if (calleeName(Call) == LaneBallot) {
+    Value* Votes = B.CreateLogicalAnd(State.mask(), B.CreateIsNotNull(Own));
+    return B.CreateSelect(IsWhole, State.splat(B.CreateZExt(State.bits(Votes), Call.getType())),
+                          B.CreateZExt(Votes, State.widen(Call.getType())));
+  }
+  // Backends know this pattern as a permutation. A lane that is not active may hold poison.
+  Own = B.CreateFreeze(Own);
+  Value* Sources = B.CreateAnd(B.CreateFreeze(State.vector(Call.getArgOperand(1))), State.Options.Width - 1);
+  Value* Moved = PoisonValue::get(Own->getType());
+  for (const unsigned Lane : seq(State.Options.Width))
+    Moved = B.CreateInsertElement(Moved, B.CreateExtractElement(Own, B.CreateExtractElement(Sources, Lane)), Lane);
+  return B.CreateSelect(IsWhole, Moved, Own);
+}
+
 Value* widenCall(Lanes& State, CallBase& Call) {
+  if (involvesOtherLanes(Call))
+    return acrossLanes(State, Call);
   const Intrinsic::ID Id = Call.getIntrinsicID();
   if (isVendorMaths(*Call.getCalledFunction())) {
     // What an idle lane holds could send the whole vector down a slow path.
@@ -81,7 +101,9 @@ Value* widenCall(Lanes& State, CallBase& Call) {
 
 bool isDoneByLane(const Instruction& I) {
   const auto* Call = dyn_cast<CallBase>(&I);
-  return Call ? !hasVectorForm(Call->getIntrinsicID()) && !isVendorMaths(*Call->getCalledFunction()) : I.isAtomic();
+  return Call ? !hasVectorForm(Call->getIntrinsicID()) && !involvesOtherLanes(I) &&
+                    !isVendorMaths(*Call->getCalledFunction())
+              : I.isAtomic();
 }
 
 Value* widenOperation(Lanes& State, Instruction& I) {

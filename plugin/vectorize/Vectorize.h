@@ -14,6 +14,15 @@ namespace reach {
 /// Calls a vendor's maths function on vectors of any length. Null if the target has no vector form of it.
 using VectorMaths = std::function<llvm::Value*(Builder&, llvm::StringRef Name, llvm::ArrayRef<llvm::Value*> Args)>;
 
+/// As the builtins, with a last i1 that says whether the sub-group is the whole vector or one lane. They are not
+/// builtins by name, which would make them pure.
+constexpr llvm::StringLiteral LaneShuffle = "reach_device_lane_shuffle";
+constexpr llvm::StringLiteral LaneBallot = "reach_device_lane_ballot";
+
+inline bool involvesOtherLanes(const llvm::Instruction& I) {
+  return calleeName(I) == LaneShuffle || calleeName(I) == LaneBallot;
+}
+
 struct VectorOptions {
   unsigned Width = 0;
   bool IsPartial = false; ///< Some of the last lanes may have no item.

@@ -65,6 +65,15 @@ std::vector<format::argument_word> requested_words(const format::signature& sign
   return words;
 }
 
+/// On the host it depends on whether the kernel was vectorised, and a variant must not change it.
+std::uint32_t subgroup_size(const kernel& code, const device& on, const std::vector<std::uint64_t>& group) {
+  const auto& images = code.description().images;
+  const auto& targets = on.properties().targets;
+  const auto target = std::ranges::find_first_of(targets, images, {}, {}, &format::image::target);
+  const std::uint32_t lanes = std::ranges::find(images, *target, &format::image::target)->group_width;
+  return lanes != 0 && (group.empty() || group[0] % lanes == 0) ? lanes : 1;
+}
+
 bool serves(const std::vector<std::uint64_t>& assumed, const std::vector<std::uint64_t>& launch) {
   return std::ranges::equal(assumed, launch,
                             [](std::uint64_t own, std::uint64_t seen) { return own == seen || own == unknown; });
@@ -186,7 +195,9 @@ void specializer::build(variant& into, format::assumptions assumed) noexcept {
     const bool fits = !source_.description().observes_groups ||
                       (group.empty() ? loaded->max_group_items() >= source_.load(device_)->general->max_group_items()
                                      : group[0] * group[1] * group[2] <= loaded->max_group_items());
-    into.loaded.store(fits ? loaded : nullptr, std::memory_order_release);
+    const bool is_alike = !device_.properties().is_host ||
+                          subgroup_size(*into.code, device_, group) == subgroup_size(source_, device_, group);
+    into.loaded.store(fits && is_alike ? loaded : nullptr, std::memory_order_release);
   } catch (const std::exception& problem) {
     const trace::activity note("jit", concat(source_.name(), " stays general: ", problem.what()));
   }

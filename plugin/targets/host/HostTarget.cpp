@@ -1,4 +1,5 @@
-// The host: one call runs a group. A sub-group is one item.
+// The host: one call runs a group.
+#include "extract/HostResidue.h"
 #include "format/abi.hpp"
 #include "legalize/Builtins.h"
 #include "legalize/Legalize.h"
@@ -8,6 +9,7 @@
 #include "targets/Target.h"
 #include "targets/host/ItemLoops.h"
 #include "targets/host/VectorLoops.h"
+#include "vectorize/Vectorize.h"
 
 #include <llvm/ADT/StringSwitch.h>
 
@@ -23,20 +25,61 @@ constexpr StringLiteral VectorPipeline =
     "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,jump-threading,simplifycfg,"
     "loop-mssa(licm<allowspeculation>),early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
 
-void lowerSingleItemBuiltins(Module& M) {
-  const auto FirstArgument = [](Builder&, CallBase& Call) { return Call.getArgOperand(0); };
-  for (const StringRef Name : {names::Shuffle, names::AssumeGlobal, names::AssumeLocal})
-    replaceCalls(M, Name, FirstArgument);
-  replaceCalls(M, names::CurrentTarget,
-               [](Builder& B, CallBase&) { return B.getInt32(static_cast<uint32_t>(format::image_kind::host)); });
-  replaceCalls(M, names::SubgroupSize, [](Builder& B, CallBase&) { return B.getInt32(1); });
-  replaceCalls(M, names::SubgroupLane, [](Builder& B, CallBase&) { return B.getInt32(0); });
-  replaceCalls(M, names::SubgroupId, [&](Builder& B, CallBase&) {
-    return B.CreateTrunc(createLinearLocalId(B, entryOf(M).getArg(HeaderParameter)), B.getInt32Ty());
+/// Stands for whether every shuffle and ballot has become an operation on lanes, until that is known.
+constexpr StringLiteral AreLanes = "reach_device_are_lanes";
+
+/// A sub-group is a vector where the group's rows are whole vectors, and otherwise one item.
+void lowerSubgroupLayout(Module& M, unsigned Lanes) {
+  Value* Header = entryOf(M).getArg(HeaderParameter);
+  const auto Size = [&](Builder& B) {
+    Value* Fits = B.CreateIsNull(B.CreateURem(loadLocalSize(B, Header, 0), B.getInt64(Lanes)));
+    return B.CreateSelect(B.CreateAnd(Fits, callByName(B, AreLanes, B.getInt1Ty())), B.getInt64(Lanes), B.getInt64(1));
+  };
+  const auto Lower = [&](StringRef Name, function_ref<Value*(Builder&)> Query) {
+    replaceCalls(M, Name, [&](Builder& B, CallBase& Call) { return B.CreateTrunc(Query(B), Call.getType()); });
+  };
+  Lower(names::SubgroupSize, Size);
+  Lower(names::SubgroupLane, [&](Builder& B) {
+    return B.CreateURem(callByName(B, names::LocalId, B.getInt64Ty(), {B.getInt32(0)}), Size(B));
   });
-  replaceCalls(M, names::Ballot, [](Builder& B, CallBase& Call) {
+  Lower(names::SubgroupId, [&](Builder& B) { return B.CreateUDiv(createLinearLocalId(B, Header), Size(B)); });
+  for (const auto& [Name, OnLanes] : {std::pair(names::Shuffle, LaneShuffle), {names::Ballot, LaneBallot}}) {
+    replaceCalls(M, Name, [&](Builder& B, CallBase& Call) {
+      SmallVector<Value*> Args(Call.args());
+      Args.push_back(B.CreateICmpEQ(Size(B), B.getInt64(Lanes)));
+      return callByName(B, OnLanes, Call.getType(), Args);
+    });
+  }
+  describeDeclarations(M);
+  for (const StringRef Name : {LaneShuffle, LaneBallot}) {
+    if (Function* Meeting = M.getFunction(Name)) {
+      Meeting->setOnlyAccessesInaccessibleMemory();
+      Meeting->setConvergent();
+    }
+  }
+  if (Function* Question = M.getFunction(AreLanes)) {
+    Question->setDoesNotAccessMemory();
+    Question->setWillReturn();
+  }
+}
+
+/// Returns whether sub-groups can be vectors.
+bool finishSubgroups(Module& M) {
+  const bool CanBe = !isUsed(M, LaneShuffle) && !isUsed(M, LaneBallot);
+  const bool IsAsked = isUsed(M, AreLanes);
+  replaceCalls(M, AreLanes, [&](Builder& B, CallBase&) { return B.getInt1(CanBe); });
+  replaceCalls(M, LaneShuffle, [](Builder&, CallBase& Call) { return Call.getArgOperand(0); });
+  replaceCalls(M, LaneBallot, [](Builder& B, CallBase& Call) {
     return B.CreateZExt(B.CreateIsNotNull(Call.getArgOperand(0)), Call.getType());
   });
+  return CanBe && IsAsked;
+}
+
+void lowerPlainBuiltins(Module& M) {
+  for (const StringRef Name : {names::AssumeGlobal, names::AssumeLocal})
+    replaceCalls(M, Name, [](Builder&, CallBase& Call) { return Call.getArgOperand(0); });
+  replaceCalls(M, names::CurrentTarget,
+               [](Builder& B, CallBase&) { return B.getInt32(static_cast<uint32_t>(format::image_kind::host)); });
 }
 
 /// Gives the entry point the parameters of an abi::host_entry, and a first block for what the whole group shares.
@@ -50,6 +93,9 @@ Function& createGroupEntry(Function& Item) {
   F.getArg(GroupParameter)->addAttr(Attribute::ReadOnly);
   F.addDereferenceableParamAttr(HeaderParameter, sizeof(abi::launch_header));
   F.addDereferenceableParamAttr(GroupParameter, sizeof(abi::host_group));
+  // Only a load that is known to be aligned can be hoisted out of a branch.
+  for (const HostParameter Each : {HeaderParameter, GroupParameter})
+    F.addParamAttr(Each, Attribute::getWithAlignment(M.getContext(), Align(alignof(uint64_t))));
   F.removeFnAttr(Attribute::Memory);
 
   BasicBlock* Start = &F.getEntryBlock();
@@ -106,16 +152,18 @@ public:
     // A group that no item can see is a piece of the range, of any size.
     if (Function* LocalId = M.getFunction(names::LocalId); LocalId && !Kernel.observes_groups)
       LocalId->removeRetAttr(Attribute::Range);
-    lowerSingleItemBuiltins(M);
+    lowerPlainBuiltins(M);
     runPasses(M, "function(instcombine<no-verify-fixpoint>,simplifycfg)", &machine());
+    lowerSubgroupLayout(M, Unit.Bits / 32);
 
     Function& Entry = createGroupEntry(entryOf(M));
     Entry.setName(Entry.getName() + ".reach." + name());
     const ItemLoops Loops = createItemLoops(Entry, Assumed.group);
     Image.item_bytes = Loops.Bytes;
+    const bool IsAllVectors = vectoriseRows(Entry, Loops.Rows, Unit, machine(), Remarks);
     for (Function& F : M)
       F.setNotConvergent();
-    const bool IsAllVectors = vectoriseRows(Entry, Loops.Rows, Unit, machine(), Remarks);
+    Image.group_width = finishSubgroups(M) ? Unit.Bits / 32 : 0;
     useVectorMathsForScalars(M, Unit);
     runPasses(M, "always-inline,globaldce", &machine());
     placeLocalMemory(Entry, Locals);

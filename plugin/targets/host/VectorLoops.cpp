@@ -106,7 +106,8 @@ public:
     };
     const unsigned Native = Unit.Bits / 32;
     // The rows of a group that waits at barriers are short.
-    const unsigned Width = HasBarriers ? Native : chooseWidth(Lanes.prepared(), Unit);
+    const unsigned Width =
+        HasBarriers || any_of(instructions(Item), involvesOtherLanes) ? Native : chooseWidth(Lanes.prepared(), Unit);
     const VectorFunction Whole = Lanes.run({.Width = Width, .MayGiveUp = true, .Maths = Maths});
     if (Whole.Gain < 1) {
       Whole.Code->eraseFromParent();

@@ -9,6 +9,6 @@
 
 [[reach::kernel]] void spins(int* lock) {
   // CHECK: remarks.cpp:[[#@LINE+1]]:{{[0-9]+}}: remark: items are not vectorised: an item may wait here for another
-  while (std::atomic_ref(*lock).exchange(1) != 0) {
+  while (std::atomic_ref(lock[reach::global_id() % 2]).exchange(1) != 0) {
   }
 }
