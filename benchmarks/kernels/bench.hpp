@@ -1,7 +1,7 @@
 // Times one launch under Reach and under its peers, and checks that their results agree.
 #pragma once
 
-#include "support/timing.hpp"
+#include "support/warm_up.hpp"
 
 #include <reach/reach.hpp>
 
@@ -128,13 +128,6 @@ public:
   [[nodiscard]] bool all_agree() const { return all_agree_; }
 
 private:
-  static void warm_up(const std::function<void()>& launch) {
-    for (double spent = 0; spent < 0.1;)
-      spent += timing::seconds_of(launch);
-    launch();
-    reach::wait_for_specialization();
-  }
-
   template <class T>
   static std::size_t bytes_of(input<T> array) {
     return array.count * sizeof(T);

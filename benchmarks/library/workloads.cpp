@@ -1,7 +1,7 @@
 // Fifteen workloads written with views, against their peers and the time that copying as many bytes takes. Then a
 // sort, and awkward shapes and types. Every result is checked. An argument selects the names that contain it.
 #include "peers.hpp"
-#include "support/timing.hpp"
+#include "support/warm_up.hpp"
 
 #include <reach/reach.hpp>
 
@@ -59,7 +59,7 @@ public:
       return;
     const problem p{kind, sizes[0], sizes[1], sizes[2], a_.data(), b_.data(), theirs_.data(), weights};
     std::vector<std::function<void()>> contenders{repeated(work, [&] { q.wait(); })};
-    contenders[0]();
+    warm_up(contenders[0]);
     for (const auto peer : {run_plain, run_library}) {
       const bool applies = peer(p);
       wait_for_peers();
@@ -80,7 +80,9 @@ public:
   void assign(const std::string& name, const auto& to, const auto& from, size_t operands) {
     if (name.find(wanted_) == std::string::npos)
       return;
-    const double seconds = timing::compare({repeated([&] { reach::assign(q, to, from); }, [&] { q.wait(); })})[0];
+    const auto work = repeated([&] { reach::assign(q, to, from); }, [&] { q.wait(); });
+    warm_up(work);
+    const double seconds = timing::compare({work})[0];
     const auto differs = [to, from](std::uint64_t bits) {
       return to.element(bits % to.size()) != from.element(bits % to.size());
     };
