@@ -10,4 +10,6 @@ inline void warm_up(const std::function<void()>& launch) {
     spent += timing::seconds_of(launch);
   launch();
   reach::wait_for_specialization();
+  for (int trial = 0; trial < 6; ++trial)
+    launch();
 }

@@ -8,6 +8,8 @@
 
 #include <llvm/Transforms/Utils/Local.h>
 
+#include <llvm/IR/PatternMatch.h>
+
 using namespace llvm;
 
 namespace reach {
@@ -27,7 +29,37 @@ AttributeList withPortableAttributes(LLVMContext& Context, const AttributeList& 
   }
   if (Old.hasFnAttr(Attribute::OptimizeNone))
     Kept.removeAttribute(Attribute::NoInline);
-  return Old.removeFnAttributes(Context).addFnAttributes(Context, Kept);
+  AttributeList New = Old.removeFnAttributes(Context).addFnAttributes(Context, Kept);
+  for (const unsigned Index : Old.indexes())
+    New = New.removeAttributeAtIndex(Context, Index, Attribute::NoFPClass);
+  return New;
+}
+
+/// Under -ffast-math a result would depend on the target and on specialisation, and the masks that header libraries
+/// keep in floats would be poison. Only contraction within an expression stays, as without that flag.
+void removeFastMath(Function& F) {
+  using namespace PatternMatch;
+  for (BinaryOperator* Sum : collect<BinaryOperator>(F)) {
+    if (!is_contained({Instruction::FAdd, Instruction::FSub}, Sum->getOpcode()) || !Sum->hasAllowContract())
+      continue;
+    for (const unsigned Side : {0U, 1U}) {
+      Value* X = nullptr;
+      Value* Y = nullptr;
+      if (!match(Sum->getOperand(Side), m_OneUse(m_FMul(m_Value(X), m_Value(Y)))))
+        continue;
+      Builder B(Sum);
+      const auto Signed = [&](Value* Term, unsigned At) {
+        return At == 1 && Sum->getOpcode() == Instruction::FSub ? B.CreateFNeg(Term) : Term;
+      };
+      replace(*Sum, B.CreateIntrinsic(Sum->getType(), Intrinsic::fmuladd,
+                                      {Signed(X, Side), Y, Signed(Sum->getOperand(1 - Side), 1 - Side)}));
+      break;
+    }
+  }
+  for (Instruction& I : instructions(F)) {
+    if (isa<FPMathOperator>(I))
+      I.copyFastMathFlags(FastMathFlags());
+  }
 }
 
 void copyByValueParameters(Function& F) {
@@ -137,6 +169,7 @@ void removeHostResidue(Function& F) {
   // Turned into a loop, runaway recursion would hang the device instead of stopping its item.
   F.addFnAttr("disable-tail-calls", "true");
   copyByValueParameters(F);
+  removeFastMath(F);
   lowerRuntimeFailures(F);
 
   for (CallBase* Call : collect<CallBase>(F)) {

@@ -81,15 +81,41 @@ bool serves(const std::vector<std::uint64_t>& assumed, const std::vector<std::ui
 
 } // namespace
 
-specializer::choice::choice(program* chosen, merging merged, std::atomic<std::int64_t>* heat)
-    : variant(chosen), merged_items(merged), heat_(heat) {
-  if (heat_ != nullptr)
+specializer::choice::choice(program* chosen, merging merged, stopwatch* watch, std::uint64_t items)
+    : variant(chosen), merged_items(merged), watch_(watch), items_(items) {
+  if (watch_ != nullptr)
     start_ = std::chrono::steady_clock::now();
 }
 
 specializer::choice::~choice() {
-  if (heat_ != nullptr)
-    *heat_ += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start_).count();
+  if (watch_ == nullptr)
+    return;
+  const std::int64_t spent = std::chrono::nanoseconds(std::chrono::steady_clock::now() - start_).count();
+  watch_->total += spent;
+  watch_->least_per_item =
+      std::min(watch_->least_per_item.load(), static_cast<double>(spent) / static_cast<double>(items_));
+  ++watch_->launches;
+}
+
+specializer::choice specializer::use(const variant& chosen) {
+  program* loaded = chosen.loaded.load(std::memory_order_acquire);
+  if (loaded == nullptr)
+    return {};
+  const format::image& image = chosen.code->description().images.front();
+  return {loaded, {image.merged_items, image.group_width}};
+}
+
+/// Knowing more can lead the compiler astray, so on the host the first launches try both images in turn.
+specializer::choice specializer::use_if_faster(variant& chosen, std::uint64_t items) {
+  constexpr unsigned trials = 3;
+  program* loaded = chosen.loaded.load(std::memory_order_acquire);
+  if (loaded == nullptr)
+    return {};
+  if (chosen.general_times.launches < std::min(trials, chosen.own_times.launches.load()))
+    return {nullptr, {}, &chosen.general_times, items};
+  if (chosen.own_times.launches < trials)
+    return {loaded, {}, &chosen.own_times, items};
+  return {chosen.own_times.least_per_item <= chosen.general_times.least_per_item ? loaded : nullptr};
 }
 
 // In this order: shape words; each pointer's alignment and buffer; items, group size and whether the range is small;
@@ -167,7 +193,7 @@ bool specializer::is_hot(std::uint64_t items) {
   constexpr std::uint64_t items_per_nanosecond = 32;
   constexpr std::uint64_t nanoseconds_per_launch = 20'000;
   if (!device_.properties().is_host)
-    heat_ += static_cast<std::int64_t>(nanoseconds_per_launch + (items / items_per_nanosecond));
+    heat_.total += static_cast<std::int64_t>(nanoseconds_per_launch + (items / items_per_nanosecond));
 
   const auto is_same = [&](const candidate& each) {
     for (std::size_t index = 0; index < is_unstable_.size(); ++index) {
@@ -177,7 +203,7 @@ bool specializer::is_hot(std::uint64_t items) {
     return true;
   };
   if (const auto found = std::ranges::find_if(candidates_, is_same); found != candidates_.end())
-    return ++found->launches > 1 && heat_ >= hot_nanoseconds;
+    return ++found->launches > 1 && heat_.total >= hot_nanoseconds;
   if (candidates_.size() == max_candidates) {
     for (const candidate& each : std::exchange(candidates_, {}))
       forget_what_differs(each.seen);
@@ -213,17 +239,11 @@ specializer::choice specializer::choose(const reach_grid& grid, const abi::launc
 
   const std::scoped_lock lock(mutex_);
   read_facts(grid, header, groups, arguments);
-  const auto use = [](const variant& chosen) -> choice {
-    program* loaded = chosen.loaded.load(std::memory_order_acquire);
-    if (loaded == nullptr)
-      return {};
-    const format::image& image = chosen.code->description().images.front();
-    return {loaded, {image.merged_items, image.group_width}};
-  };
+
   if (const auto known =
           std::ranges::find_if(variants_, [&](const variant& each) { return serves(each.assumed, current_); });
       known != variants_.end())
-    return use(*known);
+    return device_.properties().is_host && !is_waited_for ? use_if_faster(*known, items) : use(*known);
 
   const format::kernel& description = source_.description();
   is_unstable_.resize(description.shape_words.size() + (2 * description.pointer_words.size()) + (2 * abi::dimensions) +
@@ -247,7 +267,7 @@ specializer::choice specializer::choose(const reach_grid& grid, const abi::launc
   for (std::size_t index = 0; index < is_unstable_.size(); ++index)
     made.assumed[index] = is_unstable_[index] ? unknown : made.assumed[index];
   requested_variants_ += grid.specialized != 0 ? 1 : 0;
-  heat_ = 0;
+  heat_.total = 0;
 
   if (is_waited_for) {
     build(made, assumptions_of(made.assumed));

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <cmath>
 #include <cstdint>
 #include <list>
 
@@ -22,19 +23,27 @@ class specializer {
 public:
   specializer(kernel& source, device& on) : source_(source), device_(on) {}
 
+  /// The times of some launches, in nanoseconds.
+  struct stopwatch {
+    std::atomic<std::int64_t> total{0};
+    std::atomic<double> least_per_item{HUGE_VAL};
+    std::atomic<unsigned> launches{0};
+  };
+
   /// It times the launch while it lives, where launches are synchronous.
   class choice {
   public:
     program* variant = nullptr; ///< Null for the general image.
     merging merged_items;
 
-    choice(program* chosen = nullptr, merging merged = {}, std::atomic<std::int64_t>* heat = nullptr);
+    choice(program* chosen = nullptr, merging merged = {}, stopwatch* watch = nullptr, std::uint64_t items = 1);
     choice(const choice&) = delete;
     choice& operator=(const choice&) = delete;
     ~choice();
 
   private:
-    std::atomic<std::int64_t>* heat_;
+    stopwatch* watch_;
+    std::uint64_t items_;
     std::chrono::steady_clock::time_point start_;
   };
 
@@ -48,6 +57,8 @@ private:
     facts assumed; ///< With `unknown` for those that it does not.
     std::shared_ptr<kernel> code;
     std::atomic<program*> loaded{nullptr};
+    stopwatch own_times;
+    stopwatch general_times;
   };
   struct candidate {
     facts seen;
@@ -58,6 +69,8 @@ private:
                   const std::byte* arguments);
   [[nodiscard]] format::assumptions assumptions_of(const facts& assumed) const;
   void forget_what_differs(const facts& other);
+  static choice use(const variant& chosen);
+  static choice use_if_faster(variant& chosen, std::uint64_t items);
   bool is_hot(std::uint64_t items);
   void build(variant& into, format::assumptions assumed) noexcept;
 
@@ -67,7 +80,7 @@ private:
   facts current_;
   std::vector<bool> is_unstable_;
   std::vector<candidate> candidates_;
-  std::atomic<std::int64_t> heat_{0}; ///< Nanoseconds, measured or estimated, that launches have had no variant for.
+  stopwatch heat_; ///< Of the launches that had no variant; estimated where it cannot be measured.
   std::list<variant> variants_;
   unsigned requested_variants_ = 0;
 };

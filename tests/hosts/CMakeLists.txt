@@ -10,4 +10,4 @@ if(MPI_FOUND)
   target_link_libraries(halo PRIVATE reach_test_support MPI::MPI_CXX)
 endif()
 
-reach_add_script_test(hosts hosts/run.py)
+reach_add_script_test(hosts run.py)
