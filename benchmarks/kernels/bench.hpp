@@ -11,11 +11,11 @@
 #include <deque>
 #include <functional>
 #include <optional>
-#include <random>
+#include <thread>
 #include <tuple>
 
 namespace kernels {
-using std::cos, std::erf, std::exp, std::log, std::sin, std::sqrt, std::tanh;
+using std::cos, std::erf, std::exp, std::log, std::sqrt;
 #include "dialect.h"
 #include "kernels.cl"
 } // namespace kernels
@@ -116,7 +116,8 @@ public:
       warm_up(contenders.back());
       check(title + ", SPIR-V", first, other_->read(other_out), 1e-3);
     }
-    print(title, general, timing::compare(contenders), applies);
+    print(title, general,
+          queue_.device().info().is_host != 0 ? one_after_another(contenders) : timing::compare(contenders), applies);
   }
 
   void summary() const {
@@ -128,6 +129,16 @@ public:
   [[nodiscard]] bool all_agree() const { return all_agree_; }
 
 private:
+  /// On a CPU, the idle threads of one runtime spin for a while, and would take a core from the next.
+  static std::vector<double> one_after_another(const std::vector<std::function<void()>>& contenders) {
+    std::vector<double> seconds;
+    for (const std::function<void()>& each : contenders) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(250));
+      seconds.push_back(timing::compare({each}, 11)[0]);
+    }
+    return seconds;
+  }
+
   template <class T>
   static std::size_t bytes_of(input<T> array) {
     return array.count * sizeof(T);

@@ -1,6 +1,6 @@
 /* Lets one text of a kernel be compiled by Reach, by nvcc, as OpenCL C, and as the body of an OpenMP loop. Ids are
  * 64-bit in all of them. */
-#if defined(__OPENCL_C_VERSION__)
+#ifdef __OPENCL_C_VERSION__
 #define KERNEL(name, ...) __kernel void name(__VA_ARGS__)
 #define GLOBAL __global
 #define ID(d) ((long)get_global_id(d))
@@ -35,7 +35,7 @@
 #endif
 
 /* CUDA launches whole blocks, so its kernels must test their ids. */
-#if defined(__CUDACC__)
+#ifdef __CUDACC__
 #define WITHIN(condition)                                                                                              \
   if (!(condition))                                                                                                    \
   return

@@ -7,7 +7,7 @@
 
 namespace {
 
-using std::cos, std::erf, std::exp, std::log, std::sin, std::sqrt, std::tanh;
+using std::cos, std::erf, std::exp, std::log, std::sqrt;
 #include "dialect.h"
 #include "kernels.cl"
 

@@ -57,7 +57,7 @@ struct alignas(Alignment) aligned {
 template <std::size_t Alignment>
 [[reach::kernel]] void between(char before, aligned<Alignment> middle, int after, std::uintptr_t* out) {
   const volatile auto address = reinterpret_cast<std::uintptr_t>(&middle);
-  out[0] = before;
+  out[0] = static_cast<unsigned char>(before);
   out[1] = middle.value;
   out[2] = after;
   out[3] = address % Alignment;

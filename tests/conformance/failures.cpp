@@ -8,7 +8,6 @@
 namespace {
 
 DEVICE_SUITE(failures);
-using testing::Each;
 using testing::EndsWith;
 using testing::HasSubstr;
 

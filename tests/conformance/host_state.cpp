@@ -12,7 +12,6 @@ int* pointer_to_heap = nullptr;
 namespace {
 
 DEVICE_SUITE(host_state);
-using testing::Each;
 using testing::ElementsAre;
 
 const std::array<int, 4> table = [] {

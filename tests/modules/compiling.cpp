@@ -10,7 +10,6 @@
 namespace {
 
 DEVICE_SUITE(compiling);
-using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
