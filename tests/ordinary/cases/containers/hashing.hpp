@@ -1,4 +1,5 @@
 // std::hash of strings and reals, and a set of strings.
+// Not with: libc++ (the host needs a newer libc++.so than other packages may have installed)
 #pragma once
 #include <string>
 #include <string_view>

@@ -1,4 +1,5 @@
 // snprintf, character for character.
+// Not with: fast-math (it changes what the host computes)
 #pragma once
 #include <cmath>
 #include <cstdio>

@@ -1,4 +1,5 @@
 // SSE2 intrinsics, as hand-vectorised code uses them.
+// Not with: fast-math (it changes what the host computes)
 #pragma once
 #include <emmintrin.h>
 inline double run(int i, const double* in) {
