@@ -32,7 +32,9 @@ bool _Sp_make_shared_tag::_S_eq(const type_info& Type) noexcept { return &Type =
     return __add_fetch_flt(Sum, -Value);                                                                               \
   }
 
+// NOLINTBEGIN(readability-non-const-parameter): the builtin writes there.
 REACH_ATOMIC_ADDITION(float)
 REACH_ATOMIC_ADDITION(double)
+// NOLINTEND(readability-non-const-parameter)
 
 } // namespace std

@@ -16,6 +16,7 @@ void _List_node_base::_M_hook(_List_node_base* const Position) noexcept {
   join(this, Position);
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): the header declares it.
 void _List_node_base::_M_unhook() noexcept { join(_M_prev, _M_next); }
 
 void _List_node_base::_M_transfer(_List_node_base* const First, _List_node_base* const End) noexcept {

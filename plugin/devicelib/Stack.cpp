@@ -43,11 +43,9 @@ void releaseAbove(Chunk& Last) {
   if (Current.Above && Current.Above->Bytes - sizeof(Chunk) >= Needed)
     return Current.Above;
   releaseAbove(Current);
-  uint64_t Bytes = (2 * Current.Bytes) + HeapOverhead;
   if (Needed > MaxStackBytes || Current.TotalBytes + Needed > MaxStackBytes)
     return nullptr;
-  if (Bytes < Needed + sizeof(Chunk))
-    Bytes = Needed + sizeof(Chunk);
+  const uint64_t Bytes = __builtin_elementwise_max((2 * Current.Bytes) + HeapOverhead, Needed + sizeof(Chunk));
   Current.Above = static_cast<Chunk*>(reach_device_allocate(Bytes));
   if (Current.Above)
     *Current.Above = {&Current, nullptr, Bytes, Current.TotalBytes + Bytes};

@@ -275,6 +275,22 @@ bool expandIntrinsics(Function& F) {
 
 } // namespace
 
+void expandLongMoves(Module& M) {
+  constexpr uint64_t ShortestLoopInBackend = 128;
+  for (Function* F : definitions(M)) {
+    for (MemMoveInst* Move : collect<MemMoveInst>(*F)) {
+      if (const std::optional<APInt> Length = Move->getLengthInBytes(); Length && Length->ult(ShortestLoopInBackend))
+        continue;
+      Builder B(Move);
+      Value* To = B.CreateAddrSpaceCast(Move->getRawDest(), B.getPtrTy());
+      Value* From = B.CreateAddrSpaceCast(Move->getRawSource(), B.getPtrTy());
+      expandMemoryOperation(*cast<MemIntrinsic>(B.CreateMemMove(To, Move->getDestAlign(), From, Move->getSourceAlign(),
+                                                                Move->getLength(), Move->isVolatile())));
+      Move->eraseFromParent();
+    }
+  }
+}
+
 void expandWideConversions(Module& M) {
   for (Function* F : definitions(M)) {
     for (CastInst* Cast : collect<CastInst>(*F)) {

@@ -13,6 +13,10 @@ namespace reach {
 /// only moved, which `flatten` can remove. Returns whether there were any.
 bool softenFloats(llvm::Module& M, bool Halves);
 
+/// Expands each `memmove` that needs a loop, through pointers in address space 0. LLVM's NVPTX backend silently drops
+/// one whose two pointers it finds to be in different spaces.
+void expandLongMoves(llvm::Module& M);
+
 /// Expands conversions between floating point and integers of more than 64 bits.
 void expandWideConversions(llvm::Module& M);
 

@@ -2,6 +2,7 @@
 #include "format/abi.hpp"
 #include "support/Names.h"
 #include "targets/gpu/GpuTarget.h"
+#include "targets/gpu/Lowering.h"
 #include "targets/nvptx/Convergence.h"
 
 #include <llvm/IR/DIBuilder.h>
@@ -25,7 +26,10 @@ public:
       : GpuTarget(format::image_kind::ptx, Name, NvptxTriple, Name, Architecture <= NewestForPtx78 ? "+ptx78" : "", {},
                   "device") {}
 
-  Expected<std::string> emit(Module& M, Form /*As*/) override { return runBackend(M, Form::Text); }
+  Expected<std::string> emit(Module& M, Form /*As*/) override {
+    expandLongMoves(M);
+    return runBackend(M, Form::Text);
+  }
 
 private:
   /// PTX with DWARF sections is built with no optimisation. Its own directives for lines cost nothing.

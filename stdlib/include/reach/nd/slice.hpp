@@ -79,8 +79,8 @@ constexpr layout with_last_axis_kept(layout before) {
 
 template <layout Layout = layout::universal, class Source, std::size_t Rank, std::size_t Channels>
 constexpr auto make_slice(const Source& source, const geometry<Rank, Channels>& map) {
-  return slice<Source, dynamic_extents<Rank>, Layout>{source,
-                                                      map}; // NOLINT(modernize-avoid-c-style-cast): it has none.
+  // NOLINTNEXTLINE(modernize-avoid-c-style-cast): it has none.
+  return slice<Source, dynamic_extents<Rank>, Layout>{source, map};
 }
 
 /// Narrows an axis to a range.
