@@ -48,14 +48,17 @@ public:
               const core::size3& groups) override {
     const auto& loaded = static_cast<program&>(code);
     const std::size_t local_bytes = round_up(loaded.local_bytes + header.launch_local_bytes, abi::max_local_alignment);
-    const std::size_t stride = round_up(local_bytes + loaded.item_bytes, page_bytes);
+    // A masked access is slow where its unused lanes lie in a page that is not mapped yet, so each worker's memory
+    // follows a page that is.
+    const std::size_t stride = page_bytes + round_up(local_bytes + loaded.item_bytes, page_bytes);
     if (stride * workers_.threads > scratch_.size())
       scratch_ = pages(stride * workers_.threads);
     const void* arguments = header.arguments != nullptr ? header.arguments : &header + 1;
     for_each_group(workers_, header, groups,
                    [&header, arguments, stride, local_bytes, entry = loaded.entry,
                     scratch = scratch_.data()](const abi::host_group& group) {
-                     std::byte* local = scratch + (group.worker * stride);
+                     std::byte* local = scratch + (group.worker * stride) + page_bytes;
+                     local[-1] = {};
                      entry(&header, arguments, &group, local, local + local_bytes);
                    });
   }
