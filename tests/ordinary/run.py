@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Runs the cases of ordinary C++ on every device, under one or more sets of host flags."""
 
+import os
 import re
 import sys
 from functools import partial
@@ -61,6 +62,7 @@ def main() -> None:
         help="'all' is the whole matrix; 'slice' gives each other set of flags a few cases",
     )
     options = parser.parse_args()
+    os.environ["LSAN_OPTIONS"] = f"suppressions='{HERE / 'leaks.supp'}'"
     cases = [
         case
         for case in sorted(HERE.glob("cases/*/*.hpp"))
