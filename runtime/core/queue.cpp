@@ -27,7 +27,7 @@ queue::~queue() {
   try {
     if (is_usable)
       wait();
-  } catch (const error& problem) {
+  } catch (const std::exception& problem) {
     std::fprintf(stderr, "reach: a queue was destroyed with an error that no wait had reported: %s\n", problem.what());
   }
   device_.pool().detach(*work_);

@@ -62,7 +62,7 @@ linked_module link_module(std::string_view bytes, std::string_view origin, const
     result.kernels.push_back(std::make_shared<kernel>(std::move(each), std::move(addresses), result.code));
   }
   if (void* initialise = result.code->find(format::initialiser_name); initialise != nullptr && has_own_state)
-    reinterpret_cast<void (*)()>(initialise)();
+    run_host_code(reinterpret_cast<void (*)()>(initialise));
   return result;
 }
 

@@ -1,6 +1,7 @@
 // Makes the bytes of a module ready to run.
 #pragma once
 
+#include "core/error.hpp"
 #include "core/os.hpp"
 #include "format/module.hpp"
 
@@ -18,6 +19,19 @@ struct outer_symbols {
   std::function<void*(const std::string&)> find; ///< Gives null for one that it does not have.
   std::shared_ptr<void> owner;                   ///< Keeps those addresses valid.
 };
+
+/// Runs code of a module, and turns its exception into a core::error. The exception's class may be the module's own, so
+/// it must not outlive the module.
+template <class Call>
+void run_host_code(const Call& call) {
+  try {
+    call();
+  } catch (const std::exception& problem) {
+    fail(problem.what());
+  } catch (...) {
+    fail("a module's host code threw something that is not a std::exception");
+  }
+}
 
 /// A module's loaded host code.
 class host_code {

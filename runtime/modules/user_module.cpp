@@ -91,7 +91,7 @@ std::function<const void*()> reach_host_function::bind(std::span<const reach_arg
   pack(*this, arguments, block);
   return [room, block, owner = code, run = reinterpret_cast<void (*)(std::byte*)>(thunk),
           result = described.result.offset] {
-    run(block);
+    core::run_host_code([&] { run(block); });
     return block + result;
   };
 }
@@ -105,7 +105,7 @@ void reach_host_function::call(std::span<const reach_argument> arguments, std::s
   std::array<std::byte, 256> room;
   if (std::byte* block = block_in(room, described.signature)) {
     pack(*this, arguments, block);
-    reinterpret_cast<void (*)(std::byte*)>(thunk)(block);
+    core::run_host_code([&] { reinterpret_cast<void (*)(std::byte*)>(thunk)(block); });
     give(block + described.result.offset);
   } else {
     give(bind(arguments)());

@@ -199,6 +199,34 @@ TEST(sources, errors_have_clangs_text) {
   EXPECT_THAT(reach::module::compile(host, "#warning mind").log(), HasSubstr("warning: mind"));
 }
 
+/// Its exception's class goes when the module does.
+reach::module throwing_module(const std::string& more = "") {
+  return reach::module::compile(reach::device("host"), R"(
+    struct own_error : std::exception { const char* what() const noexcept override { return "its own"; } };
+    [[reach::host]] void raise_own() { throw own_error(); })" +
+                                                           more);
+}
+
+void queue_raise_own(reach::queue& on) {
+  const reach::module m = throwing_module();
+  reach_host_function* function = nullptr;
+  ASSERT_EQ(reach_module_find_host_function(m.handle(), "raise_own", &function), REACH_OK);
+  ASSERT_EQ(reach_queue_call_host_function(on.handle(), function, nullptr, 0), REACH_OK);
+}
+
+TEST(sources, a_constructors_exception_outlives_its_module) {
+  EXPECT_THAT([] { throwing_module("int early = (raise_own(), 1);"); }, refuses("its own"));
+}
+
+TEST_P(compiling, a_queued_calls_exception_outlives_its_module) {
+  queue_raise_own(q);
+  EXPECT_THAT([&] { q.wait(); }, refuses("its own"));
+  queue_raise_own(q);
+  testing::internal::CaptureStderr();
+  q = reach::queue(q.device());
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("no wait had reported: its own"));
+}
+
 TEST(sources, files_as_people_save_them) {
   const scratch_folder folder;
   folder.write("in clude/größe.hpp", "\xEF\xBB\xBF#pragma once\r\nconstexpr int größe = 4;\r\n");
