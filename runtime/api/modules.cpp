@@ -186,6 +186,11 @@ reach_status reach_host_function_address(reach_host_function* function, reach_ty
   });
 }
 
+void reach_host_function_threw(reach_host_function* function) {
+  if (function != nullptr)
+    function->code->keep_loaded();
+}
+
 reach_status reach_function_compile(const char* type, const char* source, const reach_options* options,
                                     reach_function* function) {
   return guarded([&] {

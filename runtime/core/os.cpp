@@ -62,7 +62,10 @@ loaded_code::loaded_code(std::string_view object) {
   }
 }
 
-loaded_code::~loaded_code() { dlclose(handle_); }
+loaded_code::~loaded_code() {
+  if (!is_kept_)
+    dlclose(handle_);
+}
 
 void* loaded_code::symbol(const char* name) const { return dlsym(handle_, name); }
 

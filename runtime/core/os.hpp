@@ -1,6 +1,7 @@
 // The runtime's calls of the operating system.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -40,9 +41,12 @@ public:
   ~loaded_code();
 
   [[nodiscard]] void* symbol(const char* name) const;
+  /// Leaves it loaded for the rest of the process instead.
+  void keep_loaded() { is_kept_ = true; }
 
 private:
   void* handle_;
+  std::atomic<bool> is_kept_{false};
 };
 
 /// The program or library that an address is in.

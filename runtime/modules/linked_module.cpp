@@ -41,6 +41,11 @@ void* host_code::find(const std::string& name) const {
   return found == symbols_.end() ? nullptr : found->second;
 }
 
+void host_code::keep_loaded() {
+  if (object_)
+    object_->keep_loaded();
+}
+
 linked_module link_module(std::string_view bytes, std::string_view origin, const outer_symbols& outer) {
   format::module contents = read(bytes, origin);
   linked_module result{.code = std::make_shared<host_code>(contents, outer.owner),

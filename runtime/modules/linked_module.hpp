@@ -39,6 +39,8 @@ public:
   host_code(const format::module& contents, std::shared_ptr<void> outer_owner);
   /// Null if it has no such symbol.
   [[nodiscard]] void* find(const std::string& name) const;
+  /// For the rest of the process.
+  void keep_loaded();
 
 private:
   std::shared_ptr<void> outer_owner_;

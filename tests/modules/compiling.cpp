@@ -218,6 +218,11 @@ TEST(sources, a_constructors_exception_outlives_its_module) {
   EXPECT_THAT([] { throwing_module("int early = (raise_own(), 1);"); }, refuses("its own"));
 }
 
+TEST(sources, a_direct_calls_exception_outlives_its_module) {
+  EXPECT_THAT([] { throwing_module().host_function<void()>("raise_own")(); },
+              testing::ThrowsMessage<std::exception>("its own"));
+}
+
 TEST_P(compiling, a_queued_calls_exception_outlives_its_module) {
   queue_raise_own(q);
   EXPECT_THAT([&] { q.wait(); }, refuses("its own"));

@@ -365,6 +365,10 @@ reach_status reach_record_plain(reach_queue* queue, const reach_grid* grid, void
 /* Called by such an item to report an exception that it caught. */
 void reach_plain_item_threw(const char* mangled_type, const char* message);
 
+/* Called as an exception leaves a host function that was called by its address. The exception's class may be the
+ * module's own, so the module's host code then stays loaded for the rest of the process. */
+void reach_host_function_threw(reach_host_function* function);
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus

@@ -63,18 +63,29 @@ class host_function;
 template <class Result, class... Parameters>
 class host_function<Result(Parameters...)> {
 public:
-  host_function(const detail::module_share& owner, reach_host_function* handle) : owner_(owner) {
+  host_function(const detail::module_share& owner, reach_host_function* handle) : owner_(owner), handle_(handle) {
     const reach_type types[] = {detail::type_of<Parameters>()..., {}};
     detail::check(
         reach_host_function_address(handle, detail::type_of<Result>(), types, sizeof...(Parameters), &address_));
   }
 
   Result operator()(Parameters... arguments) const {
-    return reinterpret_cast<Result (*)(Parameters...)>(address_)(std::forward<Parameters>(arguments)...);
+    auto* function = reinterpret_cast<Result (*)(Parameters...)>(address_);
+#ifdef __cpp_exceptions
+    try {
+      return function(std::forward<Parameters>(arguments)...);
+    } catch (...) {
+      reach_host_function_threw(handle_);
+      throw;
+    }
+#else
+    return function(std::forward<Parameters>(arguments)...);
+#endif
   }
 
 private:
   detail::module_share owner_;
+  reach_host_function* handle_;
   void (*address_)() = nullptr;
 };
 
