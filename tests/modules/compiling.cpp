@@ -152,6 +152,12 @@ TEST_P(compiling, functions_supplied_at_run_time) {
   EXPECT_EQ(next_failure().exception_type(), "reach::error");
 }
 
+TEST(sources, a_functions_macros_may_have_everyday_names) {
+  using function = reach::function<float(float)>;
+  EXPECT_EQ(function("x * W + X + none + frame", "{defines: {W: 10, X: 1, none: 2, frame: 3}}")(2), 26);
+  EXPECT_THAT([] { function("x", "{defines: {reach_function_host: 'other'}}"); }, refuses("starts with 'reach_'"));
+}
+
 TEST_P(compiling, options_for_one_mode) {
   const std::string mode = GetParam().substr(0, GetParam().find(':'));
   const auto m = reach::module::compile(q.device(), "[[reach::host]] int value() { return A + B; }",
