@@ -1,10 +1,12 @@
 #include "core/background.hpp"
 
 #include <pthread.h>
+#include <unistd.h>
 
 #include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <utility>
 
@@ -44,9 +46,17 @@ void run() {
   state.idle.notify_all();
 }
 
+/// The caller holds the mutex.
 void start() {
-  if (!shared().jobs.empty() && !std::exchange(shared().is_running, true))
+  worker& state = shared();
+  if (state.jobs.empty() || state.is_running)
+    return;
+  try {
     std::thread(run).detach();
+    state.is_running = true;
+  } catch (const std::system_error&) {
+    state.jobs.clear();
+  }
 }
 
 /// A running job uses the globals of LLVM and of drivers, so it must end before any exit handler starts. The
@@ -78,7 +88,6 @@ void guard_this_thread() { [[maybe_unused]] const thread_local exit_guard guard;
 } // namespace
 
 void submit(std::function<void()> job) {
-
   const std::scoped_lock lock(shared().mutex);
   if (shared().is_closed)
     return;

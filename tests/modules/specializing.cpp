@@ -2,8 +2,11 @@
 #include "support/device_test.hpp"
 #include "support/scratch_folder.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstdint>
 
 namespace {
@@ -65,6 +68,43 @@ TEST_P(specializing, an_argument_that_keeps_changing_causes_few_compilations) {
   reach_cache_info cached{};
   reach_cache_describe(&cached);
   EXPECT_LE(cached.entries, 8);
+}
+
+/// While it lives, a thread needs a larger stack than can be had.
+class no_new_threads {
+public:
+  no_new_threads() {
+    pthread_getattr_default_np(&before_);
+    pthread_attr_t impossible{};
+    pthread_attr_init(&impossible);
+    pthread_attr_setstacksize(&impossible, std::size_t{1} << 60U);
+    pthread_setattr_default_np(&impossible);
+    pthread_attr_destroy(&impossible);
+  }
+  no_new_threads(const no_new_threads&) = delete;
+  no_new_threads& operator=(const no_new_threads&) = delete;
+  ~no_new_threads() {
+    pthread_setattr_default_np(&before_);
+    pthread_attr_destroy(&before_);
+  }
+
+private:
+  pthread_attr_t before_{};
+};
+
+TEST(specializing_in_background, a_kernel_stays_general_where_no_thread_can_start) {
+  reach::queue q("serial");
+  reach::buffer<unsigned> totals(q, 1U << 20U);
+  reach::wait_for_specialization();
+  unsigned launches = 0;
+  {
+    const no_new_threads limit;
+    const auto hot = std::chrono::steady_clock::now() + std::chrono::milliseconds(200);
+    for (; launches < 3 || std::chrono::steady_clock::now() < hot; ++launches)
+      q.parallel_for(totals.size(), [to = totals.data()](std::size_t i) { ++to[i]; });
+  }
+  reach::wait_for_specialization();
+  EXPECT_EQ(q.read(totals).back(), launches);
 }
 
 } // namespace
