@@ -157,6 +157,15 @@ def check_ccache(build: Path, folder: Path) -> None:
     compile_for("sm_80", 0, "clang++-22", f"-fplugin={plugin}")
 
 
+def check_tool_mistakes(build: Path, folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    tool, source = build / "bin/reach", folder / "kernel.cpp"
+    source.write_text("[[reach::kernel]] void set(int* out) { *out = 1; }\n")
+    for command in "compile", "translate":
+        expect("would overwrite its source", refusal(tool, command, source, "-o", f"{folder}/./kernel.cpp"))
+    expect("takes one target", refusal(tool, "translate", source, "--target", "sm_80,spirv"))
+
+
 CHECKS = {
     "fetch_content": check_fetch_content,  # The longest starts first.
     "moved_tree": check_moved_tree,
@@ -165,6 +174,7 @@ CHECKS = {
     "wrong_compiler": check_wrong_compiler,
     "clangd": check_clangd,
     "ccache": check_ccache,
+    "tool_mistakes": check_tool_mistakes,
 }
 
 

@@ -5,6 +5,7 @@
 #include "clang/Frontend.h"
 
 #include <llvm/Linker/Linker.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include <chrono>
@@ -34,6 +35,12 @@ public:
                                      llvm::join(llvm::ArrayRef(stage_names), ", "));
     if (job_.Arguments == translation().job_.Arguments)
       return llvm::createStringError("'reach translate' needs a source file");
+    for (const std::string& each : job_.Arguments) {
+      if (output_ != "-" && llvm::sys::fs::is_regular_file(each) && llvm::sys::fs::equivalent(each, output_))
+        return llvm::createStringError("the output would overwrite its source '" + each + "'");
+    }
+    if (llvm::StringRef(target_name).contains(','))
+      return llvm::createStringError("'reach translate' takes one target, not '" + target_name + "'");
     llvm::Expected<TargetList> targets = findTargets(target_name);
     if (!targets)
       return targets.takeError();
