@@ -109,6 +109,9 @@ def check_fetch_content(_build: Path, folder: Path) -> None:
     for target in ("reach", "reach_plugin"):  # In steps, since each command has a time limit.
         execute("cmake", "--build", output, "--target", target)
     build_and_run(output, output / "_deps/reach-build")
+    execute("cmake", "--install", output, "--prefix", folder / "installed")
+    if installed := list(folder.glob("installed/**/*.*")):
+        raise CheckError(f"Reach added to the consumer's installation: {installed}")
 
 
 def check_wrong_compiler(build: Path, folder: Path) -> None:

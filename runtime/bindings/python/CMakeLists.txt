@@ -20,4 +20,6 @@ add_custom_command(OUTPUT ${wheel}
   DEPENDS build_wheel.py ${package} reach_python reach
   VERBATIM)
 add_custom_target(reach_wheel ALL DEPENDS ${wheel})
-install(FILES ${wheel} DESTINATION share/reach/python COMPONENT development)
+if(REACH_INSTALL)
+  install(FILES ${wheel} DESTINATION share/reach/python COMPONENT development)
+endif()
