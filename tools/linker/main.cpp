@@ -23,8 +23,8 @@ namespace {
 class temporary_file {
 public:
   explicit temporary_file(llvm::StringRef extension) {
-    // If it fails, so does writing to the empty path, which is reported.
-    std::ignore = llvm::sys::fs::getPotentiallyUniqueTempFileName("reach", extension, path_);
+    // Creating it keeps others from taking the name. If that fails, so does writing to it, which is reported.
+    std::ignore = llvm::sys::fs::createTemporaryFile("reach", extension, path_);
     remover_.setFile(path_);
   }
   [[nodiscard]] llvm::StringRef path() const { return path_; }
