@@ -16,11 +16,6 @@ constexpr std::uint64_t widest_subgroup = 64;
 constexpr std::uint64_t pieces_per_thread = 16;
 constexpr std::uint64_t max_piece_items = 1U << 16U;
 
-std::string to_string(const size3& size) {
-  return concat(size[0], size[1] == 1 && size[2] == 1 ? "" : concat(" x ", size[1]),
-                size[2] == 1 ? "" : concat(" x ", size[2]));
-}
-
 std::uint64_t divide_up(std::uint64_t total, std::uint64_t step) {
   return (total / step) + (total % step != 0 ? 1 : 0);
 }
@@ -80,6 +75,11 @@ size3 choose_host_piece(const size3& items, std::uint64_t total, const device_pr
 }
 
 } // namespace
+
+std::string to_string(const size3& size) {
+  return concat(size[0], size[1] == 1 && size[2] == 1 ? "" : concat(" x ", size[1]),
+                size[2] == 1 ? "" : concat(" x ", size[2]));
+}
 
 size3 plan_launch(const reach_grid& grid, const launch_needs& needs, const device_properties& device,
                   abi::launch_header& header) {

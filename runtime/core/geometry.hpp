@@ -21,6 +21,9 @@ struct launch_needs {
   merging merged_items{};
 };
 
+/// Such as "640 x 480".
+std::string to_string(const size3& size);
+
 /// Fills in the header's sizes. Returns the number of groups in each dimension, which is 0 for an empty range.
 size3 plan_launch(const reach_grid& grid, const launch_needs& needs, const device_properties& device,
                   abi::launch_header& header);

@@ -1,6 +1,7 @@
 #include "core/queue_trace.hpp"
 
 #include "core/error.hpp"
+#include "core/geometry.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -8,12 +9,7 @@
 namespace reach::core {
 
 std::string name_of_launch(std::string_view kernel, const reach_grid& grid) {
-  std::string name = concat(kernel, " [", grid.items[0]);
-  if (grid.items[1] != 1 || grid.items[2] != 1)
-    name += concat(" x ", grid.items[1]);
-  if (grid.items[2] != 1)
-    name += concat(" x ", grid.items[2]);
-  return name + ']';
+  return concat(kernel, " [", to_string(std::to_array(grid.items)), "]");
 }
 
 std::string name_of_bytes(std::size_t bytes) { return concat(bytes, bytes == 1 ? " byte" : " bytes"); }
