@@ -36,6 +36,7 @@ TEST(configuration, pins_threads) {
 
 TEST(configuration, mistakes_are_explained) {
   EXPECT_THAT(opening("{mode: 'host', thraeds: 2}"), refuses("unknown key 'thraeds'; did you mean 'threads'?"));
+  EXPECT_THAT(opening(std::string("host") + '\0' + ":1"), refuses("null character"));
   EXPECT_THAT(opening("{mode: 'CUDA'}"), refuses("did you mean 'cuda'?"));
   EXPECT_THAT(opening("{mode: 'host', modes: {hip: {device: 1}}}"), refuses("did you mean 'device_id'?"));
   EXPECT_THAT(opening("{mode: host}"), refuses("needs quotes", "line 1, column 8"));

@@ -13,7 +13,7 @@ class device {
 public:
   /// "host", "serial", "cuda[:N]", "hip[:N]" or "opencl[:N]". One that is missing is an error.
   explicit device(const char* id) { detail::check(reach_device_find(id, &handle_)); }
-  explicit device(const std::string& id) : device(id.c_str()) {}
+  explicit device(const std::string& id) : device(detail::c_string(id)) {}
   explicit device(reach_device* handle) noexcept : handle_(handle) {}
 
   /// What $REACH_DEVICE names, else the best device that this file's kernels can run on.
