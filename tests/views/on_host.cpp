@@ -143,6 +143,21 @@ TEST(views, npy_files_are_checked) {
   EXPECT_THAT([&] { nd::save_npy(path + "/b.npy", nd::iota(1)); }, refuses("b.npy", "Not a directory"));
 }
 
+TEST(views, npy_headers_as_other_programs_write_them) {
+  const scratch_folder folder;
+  const auto load = [&](const std::string& header) {
+    const std::string start = std::string("\x93NUMPY\1\0", 8) + static_cast<char>(header.size()) + '\0';
+    const auto loaded = nd::load_npy<std::uint8_t, 2>(folder.write("a.npy", start + header + "\1\2\3\4"));
+    return text(loaded.view());
+  };
+  EXPECT_EQ(load("{'descr': '|u1', 'fortran_order': False, 'shape': (2L, 2L), }"), "[[1, 2], [3, 4]]");
+  EXPECT_EQ(load(R"({"shape":(2,2),"fortran_order":True,"descr":"u1"})"), "[[1, 3], [2, 4]]");
+  EXPECT_THAT([&] { load("{'descr': [('u1', '|u1')], 'fortran_order': False, 'shape': (2, 2), }"); },
+              refuses("a.npy", "records"));
+  EXPECT_THAT([&] { load("{'descr': '|u1', 'fortran_order': False, 'shape': (2, L), }"); }, refuses("not valid"));
+  EXPECT_THAT(([&] { nd::load_npy<float, 1>(folder.write("a.npz", "PK\3\4")); }), refuses("a.npz", "unzip"));
+}
+
 TEST(small_floats, round_once_to_nearest_even) {
   EXPECT_EQ(reach::half(2049).bits(), reach::half(2048).bits());
   EXPECT_EQ(reach::half(2051), 2052);

@@ -88,13 +88,18 @@ public:
 
   void read_header() {
     unsigned char start[12] = {};
-    if (std::fread(start, 1, 8, file_) != 8 || std::memcmp(start, "\x93NUMPY", 6) != 0 || start[6] < 1 || start[6] > 3)
+    const bool is_whole = std::fread(start, 1, 8, file_) == 8;
+    if (std::memcmp(start, "PK", 2) == 0)
+      refuse("a zip archive, such as a .npz file; unzip it and load one of its .npy files");
+    if (!is_whole || std::memcmp(start, "\x93NUMPY", 6) != 0 || start[6] < 1 || start[6] > 3)
       refuse("not a .npy file of version 1 to 3");
     read(start + 8, start[6] == 1 ? 2 : 4);
     const std::size_t length = start[8] | start[9] << 8U | start[10] << 16U | std::size_t{start[11]} << 24U;
     require_left(length, 1);
     header_.resize(length);
     read(header_.data(), length);
+    for (char& each : header_)
+      each = each == '"' ? '\'' : each;
   }
 
   /// The text of a value in the header's dictionary: from after `opening` to before one of `closing`.
@@ -104,6 +109,14 @@ public:
     if (last == std::string::npos)
       refuse("the header has no ", key);
     return header_.substr(first + 1, last - first - 1);
+  }
+
+  /// NumPy's name for the elements' type, always after a byte order.
+  [[nodiscard]] std::string type() const {
+    if (field("descr", ":", "'").find('[') != std::string::npos)
+      refuse("the elements are records; save each field as an array of its own");
+    const std::string name = field("descr", "'", "'");
+    return name.find_first_of("<>|=") == 0 ? name : '<' + name;
   }
 
   template <std::size_t Rank>
@@ -117,7 +130,7 @@ public:
         refuse("the shape (", text, ") is not valid");
       if (found + 1 <= Rank)
         result[found] = std::stoull(text.substr(at, digits));
-      at += digits;
+      at += digits + (text[at + digits] == 'L' ? 1 : 0); // Python 2 wrote (2L, 3L).
     }
     if (found != Rank)
       refuse("the shape is (", text, "), but rank ", Rank, " was asked for");
@@ -163,8 +176,8 @@ template <class T, std::size_t Rank>
 host_array<T, Rank> load_npy(const std::string& path) {
   detail::npy_file<std::void_t<T>> file(path, "rb");
   file.read_header();
-  const std::string type = file.field("descr", "'", "'");
-  if (type.empty() || type.substr(1) != detail::npy_type<T>())
+  const std::string type = file.type();
+  if (type.substr(1) != detail::npy_type<T>())
     file.refuse("the elements are '", type, "', but '<", detail::npy_type<T>(), "' was asked for");
   const shape<Rank> sizes = file.template sizes<Rank>();
   file.require_left(detail::product(sizes), sizeof(T));
