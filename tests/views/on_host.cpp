@@ -81,6 +81,7 @@ TEST(views, writable_where_elements_are_in_memory) {
   std::uint8_t bytes[] = {0x21, 0x43};
   nd::bits<4>(nd::view(bytes, 2))(2) = 15;
   nd::bits(nd::view(bytes, 2))(0) = false;
+  EXPECT_EQ(text(nd::bits<4>(nd::view(bytes, 2))), "[0, 2, 15, 4]");
   EXPECT_EQ(text(nd::bits<4>(nd::view(static_cast<const std::uint8_t*>(bytes), 2))), "[0, 2, 15, 4]");
 }
 

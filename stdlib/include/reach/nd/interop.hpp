@@ -75,8 +75,9 @@ template <class Char, class Traits, class Source, class Extents, layout Layout>
 std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out,
                                              const slice<Source, Extents, Layout>& v) {
   const auto print = [&]<class T>(const T& element) {
-    if constexpr (std::same_as<T, signed char> || std::same_as<T, unsigned char>)
-      out << +element;
+    using value = detail::value_of<T>::type;
+    if constexpr (std::same_as<value, signed char> || std::same_as<value, unsigned char>)
+      out << static_cast<int>(element);
     else
       out << element;
   };
