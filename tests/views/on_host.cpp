@@ -32,6 +32,10 @@ static_assert(!std::is_convertible_v<decltype(nd::transposed(matrix())), matrix>
 static_assert(std::ranges::random_access_range<matrix>);
 static_assert(nd::transposed(nd::iota(2, 3))(2, 1) == 5);
 
+template <class Indices>
+concept gathers = requires(Indices indices) { nd::gather(matrix(), indices); };
+static_assert(gathers<nd::view_of<int, 1>> && !gathers<decltype(matrix() > 0)>);
+
 TEST(views, nested) {
   const auto v = nd::iota(3, 4);
   EXPECT_EQ(text(nd::blocks(v, 2, 2)), "[[[[0, 1], [4, 5]], [[2, 3], [6, 7]]]]");

@@ -194,8 +194,9 @@ struct rows_source {
 } // namespace detail
 
 /// NumPy's `v[indices]`: integers choose along the first axis, and nd::shape values choose elements. Writing to it
-/// scatters.
+/// scatters. Bools are refused: NumPy takes them as a mask, which is what reach::copy_if does.
 template <viewable V, viewable Indices>
+  requires(!std::same_as<value_t<Indices>, bool>)
 constexpr auto gather(const V& v, const Indices& indices) {
   const auto whole = as_slice(v);
   if constexpr (V::rank == 1 || !std::integral<value_t<Indices>>) {
