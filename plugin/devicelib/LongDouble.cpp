@@ -1,5 +1,5 @@
 // libm for long double. Rounding, remainders and fma are exact. The others have about a double's accuracy, over the
-// whole of long double's range.
+// whole of long double's range, except that an angle must be within double's.
 #include "Maths.h"
 
 using namespace reach;
@@ -19,6 +19,12 @@ double narrow(Long X) { return static_cast<double>(X); }
 /// Extends a function of double with its slope, so that rounding the argument costs nothing.
 Long withSlope(Long X, double Value, double Slope) {
   return __builtin_isfinite(Value) ? Value + ((X - narrow(X)) * Slope) : Value;
+}
+
+/// The same for a sine or cosine. What rounding takes from a large angle can be many turns, so the slope is not enough.
+Long withRestOfAngle(Long X, Long Value, Long Slope) {
+  const double Rest = narrow(X - narrow(X));
+  return (Value * cos(Rest)) + (Slope * sin(Rest));
 }
 
 Long logarithm(Long X, Long OfTwo, Long OfE) {
@@ -133,8 +139,8 @@ Long hypotl(Long X, Long Y) noexcept {
   return scale(sqrt((X * X) + (Y * Y)), Exponent);
 }
 
-Long sinl(Long X) noexcept { return fabs(X) < Tiny ? X : withSlope(X, sin(narrow(X)), cos(narrow(X))); }
-Long cosl(Long X) noexcept { return withSlope(X, cos(narrow(X)), -sin(narrow(X))); }
+Long sinl(Long X) noexcept { return fabs(X) < Tiny ? X : withRestOfAngle(X, sin(narrow(X)), cos(narrow(X))); }
+Long cosl(Long X) noexcept { return withRestOfAngle(X, cos(narrow(X)), -sin(narrow(X))); }
 Long tanl(Long X) noexcept { return sinl(X) / cosl(X); }
 
 Long atan2l(Long Y, Long X) noexcept {

@@ -54,6 +54,16 @@ void expect_accuracy(reach::queue& q) {
 TEST_P(maths, in_float) { expect_accuracy<float>(q); }
 TEST_P(maths, in_double) { expect_accuracy<double>(q); }
 
+TEST_P(maths, large_angles_in_long_double) {
+  const auto wave = [](std::size_t i) {
+    const long double angle = std::ldexp(1.0L / 3, static_cast<int>(8 * i));
+    return static_cast<double>(std::sin(angle) + (2 * std::cos(angle)));
+  };
+  const std::vector<double> found = evaluate(128, wave);
+  for (std::size_t i = 0; i < found.size(); ++i)
+    ASSERT_NEAR(found[i], wave(i), 1e-14) << i;
+}
+
 TEST_P(maths, with_two_results) {
   expect_as_on_host(200, [](std::size_t i) {
     int exponent = 0;
