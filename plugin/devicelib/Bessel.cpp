@@ -7,6 +7,7 @@ namespace {
 
 /// From here Hankel's expansion reaches a double's precision.
 constexpr double Far = 25;
+constexpr double EulerGamma = 0.57721566490153286061;
 
 struct FirstOrders {
   double J0, J1, Y0, Y1;
@@ -29,7 +30,6 @@ void hankel(int Order, double X, double& J, double& Y) {
 /// Miller's downward recurrence, for J of one order. Neumann's series turn the same terms into Y0 and Y1.
 double miller(int Order, double X, FirstOrders& First) {
   constexpr double Large = 1e100;
-  constexpr double EulerGamma = 0.57721566490153286061;
   const double Reach = fmax(static_cast<double>(Order), X);
   double Above = 0;
   double Current = 1;
@@ -85,7 +85,7 @@ double upwards(int Order, double X, double Zeroth, double Next) {
     return NotANumber<double>;
   if (__builtin_isinf(X))
     return 0;
-  FirstOrders First{1, X / 2, 2 / Pi<double> * (log(X / 2) + 0.57721566490153286061), -2 / (Pi<double> * X)};
+  FirstOrders First{1, X / 2, 2 / Pi<double> * (log(X / 2) + EulerGamma), -2 / (Pi<double> * X)};
   if (X < Least && !IsSecondKind)
     return Order == 0 ? 1 : Order > 2 ? 0 : Sign * First.J1 * (Order == 1 ? 1 : X / 4);
   if (X >= Far && (IsSecondKind || Order < X)) {
