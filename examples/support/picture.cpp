@@ -25,7 +25,9 @@ picture decode_png(const bytes& file) {
   if (png_image_begin_read_from_memory(&header, file.data(), file.size()) != 0) {
     picture image = blank(header.width, header.height);
     header.format = PNG_FORMAT_GRAY;
-    if (png_image_finish_read(&header, nullptr, image.pixels.data(), 0, nullptr) != 0)
+    // Both dark and light drawings show against it, where the rest is transparent.
+    const png_color background{128, 128, 128};
+    if (png_image_finish_read(&header, &background, image.pixels.data(), 0, nullptr) != 0)
       return image;
   }
   throw std::runtime_error(std::string("the PNG is damaged: ") + header.message);

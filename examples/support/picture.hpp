@@ -12,6 +12,6 @@ struct picture {
   std::vector<std::uint8_t> pixels;
 };
 
-/// Reads a PNG or JPEG file of up to 2^30 pixels.
+/// Reads a PNG or JPEG file of up to 2^30 pixels. What is transparent becomes mid-grey.
 picture read_picture(const std::string& path);
 void write_png(const std::string& path, const picture& image);

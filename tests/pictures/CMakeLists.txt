@@ -1,0 +1,1 @@
+reach_add_script_test(pictures run.py)
