@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Builds the conformance suite with g++ and no plugin, warning-free, and runs it on the host."""
+"""Builds the conformance suite and the views' tests with g++ and no plugin, warning-free, and runs them on the host."""
 
 import sys
 from functools import partial
@@ -10,20 +10,27 @@ import harness
 
 # The others are about what only the plugin does.
 SUITES = ["arguments", "atomics", "barriers", "buffers", "queues", "ranges", "subgroups"]
+VIEWS = ["on_host", "elementwise", "reductions", "sorting"]
 
 
-def check(build: Path, suite: str, program: Path) -> None:
-    tests = harness.ROOT / "tests"
-    flags = ["-std=c++20", "-O1", "-Wall", "-Wextra", "-Werror", "-I", tests, "-I", build / "include"]
+def check(build: Path, sources: list[str], level: str, skipped: str, program: Path) -> None:
+    # As one file, the sources parse the headers once.
+    source = program.with_suffix(".cpp")
+    source.write_text("".join(f'#include "{each}.cpp"\n' for each in sources))
+    flags = ["-std=c++20", level, "-Wall", "-Wextra", "-Werror", "-I", harness.ROOT / "tests", "-I", build / "include"]
     libraries = [f"-L{build}/lib", f"-Wl,-rpath,{build}/lib", "-lreach", "-lgmock", "-lgtest", "-lgtest_main"]
-    source = tests / f"conformance/{suite}.cpp"
     harness.execute("g++", *flags, "-isystem", "/usr/include/eigen3", source, *libraries, "-o", program)
-    harness.execute(program, "--gtest_brief=1")
+    harness.execute(program, "--gtest_brief=1", f"--gtest_filter=-{skipped}")
 
 
 def main() -> None:
     options = harness.parser(__doc__).parse_args()
-    harness.run_all([harness.Check(each, partial(check, options.build, each)) for each in SUITES], options.keep)
+    views = partial(check, options.build, [f"views/{each}" for each in VIEWS], "-O0", "*/serial:*2_to_the_32_elements*")
+    checks = [harness.Check("views", views)]
+    checks += [
+        harness.Check(each, partial(check, options.build, [f"conformance/{each}"], "-O1", "")) for each in SUITES
+    ]
+    harness.run_all(checks, options.keep)
 
 
 if __name__ == "__main__":

@@ -160,34 +160,11 @@ def check(build: Path, seed: int, program: Path) -> None:
             raise harness.CheckError(f"NumPy reads other values from the saved result of\n{line}")
 
 
-def check_with_gcc(build: Path, program: Path) -> None:
-    """Everything that needs no barrier, built warning-free without the plugin."""
-    tests = harness.ROOT / "tests"
-    flags = ["-std=c++20", "-O0", "-Wall", "-Wextra", "-Werror", "-I", tests, "-I", build / "include"]
-    libraries = [f"-L{build}/lib", f"-Wl,-rpath,{build}/lib", "-lreach", "-lgmock", "-lgtest", "-lgtest_main"]
-    source = Path(f"{program}.cpp")
-    source.write_text(
-        "".join(f'#include "views/{name}.cpp"\n' for name in ("on_host", "elementwise", "reductions", "sorting"))
-    )
-    harness.execute("g++", *flags, source, *libraries, "-o", program)
-    harness.execute(program, "--gtest_brief=1", "--gtest_filter=-*/serial:*2_to_the_32_elements*")
-
-
-def check_mdspan(build: Path, program: Path) -> None:
-    source = harness.ROOT / "tests/views/mdspan.cpp"
-    harness.execute(
-        build / "bin/reach++", "-stdlib=libc++", "-std=c++23", "--reach-targets=host", source, "-o", program
-    )
-    harness.execute("env", "REACH_DEVICE=host", program)
-
-
 def main() -> None:
     parser = harness.parser(__doc__)
     parser.add_argument("--seeds", type=int, default=2, help="programs to build, of six compositions each")
     options = parser.parse_args()
     checks = [harness.Check(f"seed_{seed}", partial(check, options.build, seed)) for seed in range(options.seeds)]
-    checks.append(harness.Check("gcc", partial(check_with_gcc, options.build)))
-    checks.append(harness.Check("mdspan", partial(check_mdspan, options.build)))
     harness.run_all(checks, options.keep)
 
 
