@@ -22,7 +22,7 @@ TEST_P(queues, callbacks_run_in_order_with_kernels) {
 
 TEST_P(queues, a_callbacks_exception_reaches_the_wait) {
   q.call([] { throw std::domain_error("from the callback"); });
-  EXPECT_THROW(q.wait(), std::domain_error);
+  EXPECT_THAT([&] { q.wait(); }, testing::ThrowsMessage<std::domain_error>(testing::StrEq("from the callback")));
   expect_usable();
 }
 

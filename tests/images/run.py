@@ -52,6 +52,8 @@ def main() -> None:
         harness.Check(image.name, partial(check_amdgcn, image, int(passed[image.name.split(".")[0]])))
         for image in sorted(folder.glob("*.gfx*"))
     ]
+    if not any(folder.glob("*.sm_*")) or not any(folder.glob("*.gfx*")):
+        sys.exit(f"the conformance suite lacks PTX or AMDGCN images:\n{listing}")
     harness.run_all(checks, options.keep)
 
 

@@ -15,8 +15,9 @@ int main() {
       nd::to_mdspan<std::mdspan<int, sizes, std::layout_stride>>(nd::transposed(nd::view(elements, 3, 2)));
   try {
     nd::to_mdspan<std::mdspan<int, sizes>>(nd::transposed(nd::view(elements, 3, 2)));
-  } catch (const reach::error&) {
-    return elements[1] == 3 && back[1, 2] == 5 && back[0, 1] == 1 ? 0 : 1;
+  } catch (const reach::error& problem) {
+    const bool says_why = std::string_view(problem.what()).contains("cannot have extent 2 and stride 1 in axis 0");
+    return says_why && elements[1] == 3 && back[1, 2] == 5 && back[0, 1] == 1 ? 0 : 1;
   }
   return 2;
 }
