@@ -1,6 +1,8 @@
 // A GoogleTest fixture whose tests run once on every device. An absent driver has no tests; a broken one fails them.
 #pragma once
 
+#include "support/tested_devices.hpp"
+
 #include <reach/reach.hpp>
 
 #include <gmock/gmock.h>
@@ -11,18 +13,6 @@
 #include <numeric>
 #include <string>
 #include <vector>
-
-/// What $REACH_DEVICE names, else all that this program's kernels can run on.
-inline std::vector<std::string> tested_devices() {
-  if (const char* named = std::getenv("REACH_DEVICE"))
-    return {named};
-  if (REACH_HAS_PLUGIN == 0)
-    return {"host", "serial"};
-  std::vector<std::string> ids;
-  for (const reach::device each : reach::device::all())
-    ids.push_back(each.id());
-  return ids;
-}
 
 class device_test : public testing::TestWithParam<std::string> {
 protected:

@@ -1,6 +1,8 @@
 // What the programs of against_numpy.py share. A case is three files: its input, NumPy's result, and ours.
 #pragma once
 
+#include "support/tested_devices.hpp"
+
 #include <reach/reach.hpp>
 
 namespace nd = reach::nd;
@@ -21,15 +23,15 @@ public:
   void run(int number, const auto& compute) const {
     const std::string path = prefix_ + "." + std::to_string(number);
     const auto expected = nd::load_npy<long, To>(path + ".expected.npy");
-    for (const reach::device device : reach::device::all()) {
-      reach::queue q(device);
+    for (const std::string& device : tested_devices()) {
+      reach::queue q(device.c_str());
       const reach::device_array<long, From> in(q, nd::load_npy<long, From>(path + ".in.npy"));
       reach::device_array<long, To> out(q, expected.shape());
       compute(q, out.view(), in.view());
       const auto result = out.read(q);
       nd::save_npy(path + ".out.npy", result.view());
       const bool is_right = nd::to_vector(result.view()) == nd::to_vector(expected.view());
-      std::printf("case %d on %s: %s\n", number, device.id().c_str(), is_right ? "right" : "wrong");
+      std::printf("case %d on %s: %s\n", number, device.c_str(), is_right ? "right" : "wrong");
       if (!is_right)
         std::exit(1);
     }
