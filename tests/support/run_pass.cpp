@@ -42,9 +42,16 @@ const std::map<std::string, pass> passes = {
 } // namespace
 
 int main(int count, char** words) {
+  if (count != 3 || !passes.contains(words[1])) {
+    llvm::errs() << "usage: run-pass PASS FILE\npasses:";
+    for (const auto& each : passes)
+      llvm::errs() << ' ' << each.first;
+    llvm::errs() << '\n';
+    return 1;
+  }
   llvm::LLVMContext context;
   llvm::SMDiagnostic problem;
-  const std::unique_ptr<llvm::Module> code = count == 3 ? llvm::parseIRFile(words[2], problem, context) : nullptr;
+  const std::unique_ptr<llvm::Module> code = llvm::parseIRFile(words[2], problem, context);
   if (!code) {
     problem.print(words[0], llvm::errs());
     return 1;

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <optional>
 #include <sstream>
 #include <string>
 
@@ -35,15 +36,21 @@ inline std::string contents_of(const std::string& path) {
 /// Sets an environment variable while it lives.
 class scoped_variable {
 public:
-  scoped_variable(const char* name, const std::string& value)
-      : name_(name), before_(std::getenv(name) != nullptr ? std::getenv(name) : "") {
+  scoped_variable(const char* name, const std::string& value) : name_(name) {
+    if (const char* before = std::getenv(name))
+      before_ = before;
     setenv(name, value.c_str(), 1);
   }
   scoped_variable(const scoped_variable&) = delete;
   scoped_variable& operator=(const scoped_variable&) = delete;
-  ~scoped_variable() { setenv(name_, before_.c_str(), 1); }
+  ~scoped_variable() {
+    if (before_)
+      setenv(name_, before_->c_str(), 1);
+    else
+      unsetenv(name_);
+  }
 
 private:
   const char* name_;
-  std::string before_;
+  std::optional<std::string> before_;
 };
