@@ -1,6 +1,7 @@
 #include "extract/HostResidue.h"
 
 #include "format/abi.hpp"
+#include "legalize/Builtins.h"
 #include "legalize/LanguageRuntimes.h"
 #include "legalize/Legalize.h"
 #include "support/IR.h"
@@ -203,7 +204,7 @@ void describeDeclarations(Module& M) {
       continue;
     F.setAttributes(withPortableAttributes(M.getContext(), F.getAttributes()));
     const StringRef Name = F.getName();
-    if (Name.starts_with(names::BuiltinPrefix)) {
+    if (isBuiltin(F)) {
       describeBuiltin(F);
     } else if (isVendorMaths(F)) {
       describeAsPure(F);

@@ -16,6 +16,24 @@ constexpr StringLiteral GroupObservers[] = {
     names::LocalId,    names::GroupId, names::LocalSize, names::Barrier,      names::SubgroupLane,
     names::SubgroupId, names::Shuffle, names::Ballot,    names::SubgroupSize, names::LaunchLocalBytes};
 
+/// Each builtin's result and then its parameters, in the letters of `letterOf`.
+constexpr std::pair<StringLiteral, StringLiteral> BuiltinTypes[] = {
+    {names::GlobalId, "li"},      {names::LocalId, "li"},      {names::GroupId, "li"},
+    {names::GlobalSize, "li"},    {names::LocalSize, "li"},    {names::Barrier, "v"},
+    {names::Local, "ppll"},       {names::LaunchLocal, "p"},   {names::LaunchLocalBytes, "l"},
+    {names::SubgroupSize, "i"},   {names::SubgroupLane, "i"},  {names::SubgroupId, "i"},
+    {names::Shuffle, "iii"},      {names::Ballot, "li"},       {names::AssumeGlobal, "pp"},
+    {names::AssumeLocal, "pp"},   {names::CurrentTarget, "i"}, {names::HeapShard, "i"},
+    {names::CallFunction, "vlpp"}};
+
+char letterOf(const Type* T) {
+  if (T->isIntegerTy(32) || T->isIntegerTy(64))
+    return T->isIntegerTy(32) ? 'i' : 'l';
+  if (T->isPointerTy() && T->getPointerAddressSpace() == 0)
+    return 'p';
+  return T->isVoidTy() ? 'v' : '?';
+}
+
 /// The host needs barriers in the entry point to make loops of them, and OpenCL has local memory only there.
 void inlineUsersOfBuiltins(Module& M) {
   FunctionSet Users;
@@ -53,6 +71,11 @@ void replaceByDimension(Module& M, StringRef Name, uint64_t Beyond, function_ref
 }
 
 } // namespace
+
+bool isBuiltin(const Function& F) {
+  const auto* Found = find_if(BuiltinTypes, [&](const auto& Each) { return Each.first == F.getName(); });
+  return Found != std::end(BuiltinTypes) && equal(Found->second, map_range(F.getFunctionType()->subtypes(), letterOf));
+}
 
 void lowerBuiltins(Module& M, format::kernel& Kernel) {
   inlineUsersOfBuiltins(M);

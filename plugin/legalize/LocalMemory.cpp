@@ -1,6 +1,7 @@
 #include "legalize/LocalMemory.h"
 
 #include "format/abi.hpp"
+#include "legalize/Builtins.h"
 #include "legalize/Legalize.h"
 #include "support/IR.h"
 #include "support/Names.h"
@@ -8,17 +9,16 @@
 using namespace llvm;
 
 namespace reach {
+namespace {
 
-GlobalVariable* createLocalVariable(Module& M, StringRef Name, uint64_t Bytes, uint64_t Alignment) {
-  auto* Variable = new GlobalVariable(M, ArrayType::get(Type::getInt8Ty(M.getContext()), Bytes), /*isConstant=*/false,
-                                      GlobalValue::ExternalLinkage, nullptr, Name);
-  Variable->addAttribute(names::LocalAttribute);
-  // Arrays get the alignment that lets neighbouring accesses merge.
-  Variable->setAlignment(Align(std::max<uint64_t>(Alignment, Bytes % 16 == 0 ? 16 : 1)));
-  return Variable;
+/// Calls of another type are left for `validate` to report.
+bool isCalledAsBuiltin(Module& M, StringRef Name) {
+  return isUsed(M, Name) && all_of(callsTo(M, Name), [](const CallBase* Call) {
+           return Call->getCalledFunction() && isBuiltin(*Call->getCalledFunction());
+         });
 }
 
-void lowerLocalMemory(Module& M, Problems& Found) {
+void lowerStaticLocals(Module& M, Problems& Found) {
   DenseMap<Value*, GlobalVariable*> ByKey;
   replaceCalls(M, names::Local, [&](Builder& B, CallBase& Call) -> Value* {
     auto* Size = dyn_cast<ConstantInt>(Call.getArgOperand(1));
@@ -36,7 +36,23 @@ void lowerLocalMemory(Module& M, Problems& Found) {
     }
     return B.CreateFreeze(PoisonValue::get(Call.getType()));
   });
-  if (isUsed(M, names::LaunchLocal)) {
+}
+
+} // namespace
+
+GlobalVariable* createLocalVariable(Module& M, StringRef Name, uint64_t Bytes, uint64_t Alignment) {
+  auto* Variable = new GlobalVariable(M, ArrayType::get(Type::getInt8Ty(M.getContext()), Bytes), /*isConstant=*/false,
+                                      GlobalValue::ExternalLinkage, nullptr, Name);
+  Variable->addAttribute(names::LocalAttribute);
+  // Arrays get the alignment that lets neighbouring accesses merge.
+  Variable->setAlignment(Align(std::max<uint64_t>(Alignment, Bytes % 16 == 0 ? 16 : 1)));
+  return Variable;
+}
+
+void lowerLocalMemory(Module& M, Problems& Found) {
+  if (isCalledAsBuiltin(M, names::Local))
+    lowerStaticLocals(M, Found);
+  if (isCalledAsBuiltin(M, names::LaunchLocal)) {
     GlobalVariable* Variable = createLocalVariable(M, names::LaunchLocalVariable, 0, abi::launch_local_alignment);
     replaceCalls(M, names::LaunchLocal, [&](Builder&, CallBase&) { return Variable; });
   }

@@ -1,5 +1,6 @@
 #include "legalize/Unsupported.h"
 
+#include "legalize/Builtins.h"
 #include "legalize/LanguageRuntimes.h"
 #include "legalize/Legalize.h"
 #include "support/IR.h"
@@ -91,11 +92,12 @@ std::optional<Refusal> checkCall(const CallBase& Call) {
     return checkIntrinsic(*Callee);
   const StringRef Symbol = Callee->getName();
   if (!Callee->isDeclaration() || isVendorMaths(*Callee) || is_contained(ExceptionFunctions, Symbol) ||
-      Symbol == names::Site || Symbol == names::Fail || Symbol == names::Initialising ||
-      (Symbol.starts_with(names::BuiltinPrefix) && Symbol != names::KernelRecord))
+      Symbol == names::Site || Symbol == names::Fail || Symbol == names::Initialising || isBuiltin(*Callee))
     return std::nullopt;
 
   const std::string Name = sourceName(Symbol);
+  if (Symbol.starts_with(names::BuiltinPrefix) && Symbol != names::KernelRecord)
+    return Refusal{"Reach has no builtin '" + Name + "' of this type", "declare it as <reach/builtins.h> does"};
   if (Callee->hasFnAttribute(names::HostOnlyAttribute))
     return Refusal{"a kernel cannot call '" + Name + "', which is marked [[reach::host]]",
                    "call it on the host and pass the result as an argument, or remove the attribute"};
