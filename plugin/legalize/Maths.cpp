@@ -33,27 +33,29 @@ StringRef libraryFunctionFor(const Instruction& I, bool IsLongDouble) {
 }
 
 Value* callScalar(Builder& B, StringRef Name, Type* Result, SmallVector<Value*> Args) {
-  Type* Real = Args.front()->getType();
-  if (Real->is16bitFPTy()) {
-    for (Value*& Arg : Args)
-      Arg = Arg->getType() == Real ? B.CreateFPExt(Arg, B.getFloatTy()) : Arg;
-    Value* Wide = callScalar(B, Name, Result == Real ? B.getFloatTy() : Result, Args);
-    return Result == Real ? B.CreateFPTrunc(Wide, Real) : Wide;
-  }
+  // libm has nothing for 16-bit floats, so they go through float.
+  Type* Given = Args.front()->getType();
+  Type* Real = Given->is16bitFPTy() ? B.getFloatTy() : Given;
+  const auto Widened = [&](Type* T) { return T == Given ? Real : T; };
+  const auto Narrowed = [&](Value* V) { return V->getType() == Real ? B.CreateFPTrunc(V, Given) : V; };
+  for (Value*& Arg : Args)
+    Arg = B.CreateFPExt(Arg, Widened(Arg->getType()));
+
   std::string Symbol = Name.str();
   if (!Real->isDoubleTy())
     Symbol += Real->isFloatTy() ? "f" : Real->isX86_FP80Ty() ? "l" : "f128";
   auto* Pair = dyn_cast<StructType>(Result);
   if (!Pair)
-    return callByName(B, Symbol, Result, Args);
+    return Narrowed(callByName(B, Symbol, Widened(Result), Args));
 
   // libm returns the second result through a pointer, and sincos the first too.
   const unsigned Returned = Name == "sincos" ? 0 : 1;
   for (Type* Element : drop_begin(Pair->elements(), Returned))
-    Args.push_back(createAlloca(*B.GetInsertBlock()->getParent(), Element));
+    Args.push_back(createAlloca(*B.GetInsertBlock()->getParent(), Widened(Element)));
   Value* First = callByName(B, Symbol, Returned != 0 ? Real : B.getVoidTy(), Args);
-  Value* Both = B.CreateInsertValue(PoisonValue::get(Pair), Returned != 0 ? First : B.CreateLoad(Real, Args[1]), 0);
-  return B.CreateInsertValue(Both, B.CreateLoad(Pair->getElementType(1), Args.back()), 1);
+  Value* Both =
+      B.CreateInsertValue(PoisonValue::get(Pair), Narrowed(Returned != 0 ? First : B.CreateLoad(Real, Args[1])), 0);
+  return B.CreateInsertValue(Both, Narrowed(B.CreateLoad(Widened(Pair->getElementType(1)), Args.back())), 1);
 }
 
 Value* callLibrary(Builder& B, StringRef Name, Type* Result, ArrayRef<Value*> Args) {

@@ -8,3 +8,17 @@ define float @f(float %x) {
   %c = frem float %b, %x
   ret float %c
 }
+
+; Both results of a 16-bit float go through float.
+; CHECK-LABEL: @halves(
+; CHECK: %[[FRACTION:.*]] = call float @frexpf(float
+; CHECK: fptrunc float %[[FRACTION]] to half
+; CHECK: call void @sincosf(float
+; CHECK-COUNT-2: fptrunc float %{{.*}} to half
+define void @halves(half %x, ptr %p) {
+  %parts = call {half, i32} @llvm.frexp.f16.i32(half %x)
+  store {half, i32} %parts, ptr %p
+  %both = call {half, half} @llvm.sincos.f16(half %x)
+  store {half, half} %both, ptr %p
+  ret void
+}
