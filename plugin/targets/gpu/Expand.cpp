@@ -220,11 +220,22 @@ void expandReduction(IntrinsicInst& Call) {
   replace(Call, Total);
 }
 
+/// LLVM makes no loop for pointers of two address spaces, so both go to space 0.
+void expandMove(MemMoveInst& Move) {
+  Builder B(&Move);
+  Value* To = B.CreateAddrSpaceCast(Move.getRawDest(), B.getPtrTy());
+  Value* From = B.CreateAddrSpaceCast(Move.getRawSource(), B.getPtrTy());
+  auto* InOneSpace = cast<MemMoveInst>(
+      B.CreateMemMove(To, Move.getDestAlign(), From, Move.getSourceAlign(), Move.getLength(), Move.isVolatile()));
+  if (!expandMemMoveAsLoop(InOneSpace, TargetTransformInfo(Move.getDataLayout())))
+    reportFatalInternalError("Reach cannot expand a memmove");
+  InOneSpace->eraseFromParent();
+}
+
 /// A short copy of known length is one wide load and store, which `flatten` splits.
 void expandMemoryOperation(MemIntrinsic& Call) {
   constexpr uint64_t MaxUnrolledBytes = 128;
   const std::optional<APInt> Length = Call.getLengthInBytes();
-  const TargetTransformInfo Generic(Call.getDataLayout());
   auto* Copy = dyn_cast<MemTransferInst>(&Call);
   auto* Byte = Copy ? nullptr : dyn_cast<ConstantInt>(cast<MemSetInst>(Call).getValue());
   if (Length && Length->ule(MaxUnrolledBytes) && (Copy || Byte)) {
@@ -236,9 +247,9 @@ void expandMemoryOperation(MemIntrinsic& Call) {
       B.CreateAlignedStore(Contents, Call.getRawDest(), Call.getDestAlign().valueOrOne());
     }
   } else if (auto* Move = dyn_cast<MemMoveInst>(&Call)) {
-    expandMemMoveAsLoop(Move, Generic);
+    expandMove(*Move);
   } else if (Copy) {
-    expandMemCpyAsLoop(cast<MemCpyInst>(Copy), Generic);
+    expandMemCpyAsLoop(cast<MemCpyInst>(Copy), TargetTransformInfo(Call.getDataLayout()));
   } else {
     expandMemSetAsLoop(cast<MemSetInst>(&Call));
   }
@@ -279,14 +290,8 @@ void expandLongMoves(Module& M) {
   constexpr uint64_t ShortestLoopInBackend = 128;
   for (Function* F : definitions(M)) {
     for (MemMoveInst* Move : collect<MemMoveInst>(*F)) {
-      if (const std::optional<APInt> Length = Move->getLengthInBytes(); Length && Length->ult(ShortestLoopInBackend))
-        continue;
-      Builder B(Move);
-      Value* To = B.CreateAddrSpaceCast(Move->getRawDest(), B.getPtrTy());
-      Value* From = B.CreateAddrSpaceCast(Move->getRawSource(), B.getPtrTy());
-      expandMemoryOperation(*cast<MemIntrinsic>(B.CreateMemMove(To, Move->getDestAlign(), From, Move->getSourceAlign(),
-                                                                Move->getLength(), Move->isVolatile())));
-      Move->eraseFromParent();
+      if (const std::optional<APInt> Length = Move->getLengthInBytes(); !Length || Length->uge(ShortestLoopInBackend))
+        expandMemoryOperation(*Move);
     }
   }
 }
