@@ -104,8 +104,10 @@ private:
 
   void pairStaticsWithGuards(const MapVector<GlobalVariable*, GlobalUses>& Uses) {
     for (const auto& [Variable, Use] : Uses) {
-      const auto Guard = SnapshotNumbers.find(("_ZGV" + Variable->getName().drop_front(2)).str());
-      if (Use.IsInitialised && Variable->hasAttribute(names::ConstantStaticAttribute) && Guard != SnapshotNumbers.end())
+      StringRef Name = Variable->getName();
+      if (!Use.IsInitialised || !Variable->hasAttribute(names::ConstantStaticAttribute) || !Name.consume_front("_Z"))
+        continue;
+      if (const auto Guard = SnapshotNumbers.find(("_ZGV" + Name).str()); Guard != SnapshotNumbers.end())
         Data.snapshots[SnapshotNumbers[Variable->getName()]].guard = Guard->second;
     }
   }
