@@ -170,7 +170,8 @@ private:
       visit(Whole);
   }
 
-  /// Lists the data pointers in a part. What a union holds is unknown, so its bytes are only copied.
+  /// Lists the data pointers and reach::functions in a part. What a union holds is unknown, so its bytes are only
+  /// copied.
   void visit(const Part& Each) {
     const CXXRecordDecl* Class = Each.Type->getAsCXXRecordDecl();
     if (Class && Class->isLambda()) {
@@ -194,9 +195,12 @@ private:
 
   void visitElements(const ConstantArrayType& Array, const Part& Whole) {
     const uint64_t Stride = Context.getTypeSizeInChars(Array.getElementType()).getQuantity();
-    const size_t Before = Result.parameters.back().pointers.size();
-    for (uint64_t Index = 0;
-         Index < Array.getZExtSize() && (Index == 0 || Result.parameters.back().pointers.size() != Before); ++Index)
+    const auto Listed = [&] {
+      return Result.parameters.back().pointers.size() + Result.parameters.back().functions.size();
+    };
+    // If the first element has nothing to list, nor have the others.
+    const size_t Before = Listed();
+    for (uint64_t Index = 0; Index < Array.getZExtSize() && (Index == 0 || Listed() != Before); ++Index)
       visit({Array.getElementType(), Whole.Offset + (Index * Stride), Whole.Role,
              Whole.Path + "[" + std::to_string(Index) + "]", Whole.Location});
   }
