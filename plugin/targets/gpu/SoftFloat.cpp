@@ -5,6 +5,8 @@
 #include "support/Passes.h"
 #include "targets/gpu/Lowering.h"
 
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
 using namespace llvm;
 
 namespace reach {
@@ -119,6 +121,16 @@ private:
     return B.CreateIsNotNull(B.CreateAnd(call("extended_compare", B.getInt32Ty(), {Left, Right}), Predicate));
   }
 
+  /// The minimum or maximum that ignores a NaN.
+  Value* extreme(Value* X, Value* Y, bool IsMinimum, bool OrdersZeroes) {
+    Value* Wins = compare(IsMinimum ? CmpInst::FCMP_OLT : CmpInst::FCMP_OGT, X, Y);
+    if (OrdersZeroes) {
+      Value* IsEqual = compare(CmpInst::FCMP_OEQ, X, Y);
+      Wins = B.CreateOr(Wins, B.CreateAnd(IsEqual, B.CreateIsNeg(bitsOf(IsMinimum ? X : Y))));
+    }
+    return B.CreateSelect(B.CreateOr(Wins, compare(CmpInst::FCMP_UNO, Y, Y)), X, Y);
+  }
+
   Value* extendedOperation() {
     Value* X = I.getOperand(0);
     if (auto* Comparison = dyn_cast<FCmpInst>(&I))
@@ -131,11 +143,11 @@ private:
     case Intrinsic::is_fpclass:
       return B.CreateIsNotNull(B.CreateAnd(call("extended_class", B.getInt32Ty(), {X}), I.getOperand(1)));
     case Intrinsic::minnum:
-    case Intrinsic::maxnum: {
-      Value* Y = I.getOperand(1);
-      Value* Wins = compare(intrinsic() == Intrinsic::minnum ? CmpInst::FCMP_OLT : CmpInst::FCMP_OGT, X, Y);
-      return B.CreateSelect(B.CreateOr(Wins, compare(CmpInst::FCMP_UNO, Y, Y)), X, Y);
-    }
+    case Intrinsic::maxnum:
+      return extreme(X, I.getOperand(1), intrinsic() == Intrinsic::minnum, /*OrdersZeroes=*/false);
+    case Intrinsic::minimumnum:
+    case Intrinsic::maximumnum:
+      return extreme(X, I.getOperand(1), intrinsic() == Intrinsic::minimumnum, /*OrdersZeroes=*/true);
     default:
       return nullptr;
     }
@@ -159,6 +171,41 @@ private:
   bool Halves;
 };
 
+/// Returns the old value.
+Value* updateBitsInLoop(AtomicRMWInst& Update, Type* Bits) {
+  BasicBlock* Before = Update.getParent();
+  BasicBlock* Loop = Before->splitBasicBlock(&Update);
+  BasicBlock* After = Loop->splitBasicBlock(&Update);
+  Loop->getTerminator()->eraseFromParent();
+  Builder B(Loop);
+  B.SetCurrentDebugLocation(Update.getDebugLoc());
+  PHINode* Expected = B.CreatePHI(Bits, 2);
+  Value* Old = B.CreateBitCast(Expected, Update.getType());
+  Value* New = B.CreateBitCast(buildAtomicRMWValue(Update.getOperation(), B, Old, Update.getValOperand()), Bits);
+  Value* Swap = B.CreateAtomicCmpXchg(
+      Update.getPointerOperand(), Expected, New, Update.getAlign(), Update.getOrdering(),
+      AtomicCmpXchgInst::getStrongestFailureOrdering(Update.getOrdering()), Update.getSyncScopeID());
+  Expected->addIncoming(Constant::getNullValue(Bits), Before); // A wrong guess fetches the value.
+  Expected->addIncoming(B.CreateExtractValue(Swap, 0), Loop);
+  B.CreateCondBr(B.CreateExtractValue(Swap, 1), After, Loop);
+  return Old;
+}
+
+/// `flatten` keeps a 16-bit float in 64 bits, which an atomic access would read or write all of.
+void makeAtomicOnBits(Instruction& I) {
+  Builder B(&I);
+  Type* Bits = B.getIntNTy(I.getDataLayout().getTypeSizeInBits(isa<StoreInst>(I) ? getLoadStoreType(&I) : I.getType()));
+  if (auto* Store = dyn_cast<StoreInst>(&I)) {
+    Store->setOperand(0, B.CreateBitCast(Store->getValueOperand(), Bits));
+  } else if (auto* Update = dyn_cast<AtomicRMWInst>(&I)) {
+    replace(I, updateBitsInLoop(*Update, Bits));
+  } else {
+    Instruction* Load = B.Insert(I.clone());
+    Load->mutateType(Bits);
+    replace(I, B.CreateBitCast(Load, I.getType()));
+  }
+}
+
 } // namespace
 
 bool softenFloats(Module& M, bool Halves) {
@@ -170,6 +217,10 @@ bool softenFloats(Module& M, bool Halves) {
     return false;
   runPasses(M, "function(scalarizer)");
   for (Function* F : definitions(M)) {
+    for (Instruction* I : filter_to_vector(collect(*F), IsSoft)) {
+      if (I->isAtomic())
+        makeAtomicOnBits(*I);
+    }
     for (Instruction* I : filter_to_vector(collect(*F), IsSoft)) {
       if (Value* Soft = Softener(*I, Halves).soften())
         replace(*I, Soft);
