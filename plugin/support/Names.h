@@ -59,10 +59,10 @@ constexpr StringLiteral LinkedRecordAttribute = "reach-linked-record";
 // Attributes of declarations in device modules.
 /// The address of a function or of a place in a vtable. It is compared, never followed.
 constexpr StringLiteral AddressAttribute = "reach-address";
+/// That address's offset from the host symbol that it names.
+constexpr StringLiteral OffsetAttribute = "reach-offset";
 /// A host variable, to be snapshotted.
 constexpr StringLiteral SnapshotAttribute = "reach-snapshot";
-/// The offset from the host symbol that either of those names.
-constexpr StringLiteral OffsetAttribute = "reach-offset";
 constexpr StringLiteral LocalAttribute = "reach-local";
 
 /// On a call to a function that only the host could have chosen, and which therefore need not be device code.

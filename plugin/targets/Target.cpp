@@ -5,8 +5,6 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/CodeGen/MachineModuleInfo.h>
-#include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/MCSubtargetInfo.h>
@@ -68,9 +66,8 @@ TargetMachine& Target::machine() {
     TargetOptions Options;
     Options.AllowFPOpFusion = FPOpFusion::Strict;
     Options.UseInitArray = true;
-    Machine.reset(
-        backendFor(Triple).createTargetMachine(Triple, Cpu, Features, Options, Reloc::PIC_, std::nullopt,
-                                               Triple.isSPIRV() ? CodeGenOptLevel::None : CodeGenOptLevel::Default));
+    Machine.reset(backendFor(Triple).createTargetMachine(Triple, Cpu, Features, Options, Reloc::PIC_, std::nullopt,
+                                                         backendLevel()));
   }
   return *Machine;
 }
@@ -123,10 +120,6 @@ Expected<TargetList> parseTargets(StringRef List) {
   List.split(Names, ',', -1, /*KeepEmpty=*/false);
   if (none_of(split(DefaultTargets, ','), [&](StringRef Default) { return is_contained(Names, Default); }))
     append_range(Names, split(DefaultTargets, ','));
-  return findTargets(Names);
-}
-
-Expected<TargetList> findTargets(ArrayRef<StringRef> Names) {
   TargetList All;
   for (const StringRef Name : Names) {
     Expected<TargetList> Named = findTargets(Name.trim());

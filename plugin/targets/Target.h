@@ -47,6 +47,7 @@ protected:
   llvm::Expected<std::string> runBackend(llvm::Module& M, Form As,
                                          llvm::function_ref<void(llvm::MachineModuleInfo&)> Prepare = {});
   void discardMachine() { Machine.reset(); }
+  [[nodiscard]] virtual llvm::CodeGenOptLevel backendLevel() const { return llvm::CodeGenOptLevel::Default; }
 
 private:
   format::image_kind Kind;
@@ -64,8 +65,6 @@ llvm::Expected<TargetList> findTargets(llvm::StringRef Name);
 
 /// The targets of a --reach-targets list. One that names only architectures adds them to host, ptx and spirv.
 llvm::Expected<TargetList> parseTargets(llvm::StringRef List);
-/// The targets of exactly these names.
-llvm::Expected<TargetList> findTargets(llvm::ArrayRef<llvm::StringRef> Names);
 
 // Each backend's. Null if the name is not one of its architectures.
 std::unique_ptr<Target> createHostTarget(llvm::StringRef Name);

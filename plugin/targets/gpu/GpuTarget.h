@@ -7,7 +7,6 @@
 namespace reach {
 
 struct AddressSpaces {
-  unsigned Generic = 0;
   unsigned Global = 1;
   unsigned Constant = 1;
   unsigned Local = 3;
@@ -60,8 +59,6 @@ protected:
 
   /// For hardware that forms sub-groups from consecutive items.
   static void lowerSubgroupLayout(llvm::Module& M, llvm::Value* Header, unsigned Size);
-
-  [[nodiscard]] const AddressSpaces& spaces() const { return Spaces; }
 
 private:
   llvm::Value* wrapEntry(llvm::Module& M, const format::kernel& Kernel);

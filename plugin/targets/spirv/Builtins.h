@@ -5,13 +5,11 @@
 
 namespace reach::spirv {
 
-constexpr unsigned GlobalSpace = 1;
 constexpr unsigned LocalSpace = 3;
 constexpr unsigned GenericSpace = 4;
 
 constexpr uint32_t DeviceScope = 1;
 constexpr uint32_t GroupScope = 2;
-constexpr uint32_t SubgroupScope = 3;
 
 /// Calls __spirv_<Name>.
 llvm::CallInst* callBuiltin(Builder& B, const llvm::Twine& Name, llvm::Type* Result,

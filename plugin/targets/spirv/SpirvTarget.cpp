@@ -91,6 +91,8 @@ public:
   }
 
 private:
+  [[nodiscard]] CodeGenOptLevel backendLevel() const override { return CodeGenOptLevel::None; }
+
   void prepare(Module& M) override {
     StripDebugInfo(M);
     keepReturnedItemsAtBarriers(entryOf(M));
