@@ -5,11 +5,15 @@
 
 #include "legalize/Legalize.h"
 #include "targets/Barriers.h"
+#include "vectorize/Fields.h"
 #include "vectorize/Lanes.h"
 
 #include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/ScopedNoAliasAA.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TypeBasedAliasAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Target/TargetMachine.h>
@@ -36,7 +40,12 @@ public:
         State(Into, Shapes, Options,
               Options.IsForThread ? TargetTransformInfo(Into.getDataLayout()) : Machine.getTargetTransformInfo(Into)),
         B(State.B), Lane(Lane), Library(Item.getParent()->getTargetTriple()), LibraryInfo(Library), Assumptions(Item),
-        Evolution(Item, LibraryInfo, Assumptions, Shapes.Dominators, Shapes.Loops) {
+        Evolution(Item, LibraryInfo, Assumptions, Shapes.Dominators, Shapes.Loops),
+        ByAddress(Item.getDataLayout(), Item, LibraryInfo, Assumptions, &Shapes.Dominators), Aliases(LibraryInfo),
+        Fields(State, Evolution, Aliases) {
+    Aliases.addAAResult(ByAddress);
+    Aliases.addAAResult(ByScope);
+    Aliases.addAAResult(ByType);
     B.SetInsertPoint(State.createBlock());
     for (auto [Old, New] : zip(Item.args(), Into.args()))
       State.setScalar(&Old, &New);
@@ -243,7 +252,9 @@ private:
           AllHold = State.both(AllHold, Rule->Holds);
           State.assume(Address);
         }
-        if ((!I->mayReadOrWriteMemory() || isInvariantLoad(*I)) && none_of(I->operand_values(), IsLeft)) {
+        // A load of the lanes' own must wait for the check, since its address may be wrong until then.
+        if ((!I->mayReadOrWriteMemory() || (isInvariantLoad(*I) && !Shapes.varies(I))) &&
+            none_of(I->operand_values(), IsLeft)) {
           emit(*I);
           Left.remove(I);
         }
@@ -261,12 +272,12 @@ private:
     return Step && Step->getAPInt().abs().ule(2 * Item.getDataLayout().getTypeAllocSize(getLoadStoreType(&Access)));
   }
 
-  void count(Instruction& I) {
+  void count(Instruction& I, bool IsField) {
     const double Weight = std::pow(cost::RoundsOfLoop, Shapes.Loops.getLoopDepth(I.getParent()));
     const auto* Call = dyn_cast<CallBase>(&I);
     const bool IsSlow = (Call && isVendorMaths(*Call->getCalledFunction())) || I.isIntDivRem();
     const bool IsByLane =
-        Shapes.varies(&I) &&
+        Shapes.varies(&I) && !IsField &&
         (isDoneByLane(I) || (isa<LoadInst, StoreInst>(I) && !isDense(State, I).value_or(!walksAlone(I))));
     if (Shapes.varies(&I) && isa<LoadInst, StoreInst>(I))
       ++(IsByLane ? ScatteredAccesses : DenseAccesses);
@@ -286,9 +297,12 @@ private:
 
   void emit(Instruction& I) {
     B.SetCurrentDebugLocation(I.getDebugLoc());
-    count(I);
+    const bool IsField = Fields.takes(I);
+    count(I, IsField);
     IsCommitted |= I.mayWriteToMemory();
-    if (&I == &Lane) {
+    if (IsField) {
+      Fields.emit(I, isa<StoreInst>(I) ? streams(cast<StoreInst>(I)) : nullptr);
+    } else if (&I == &Lane) {
       State.setAffine(&I, {B.getInt64(0), B.getInt64(1), B.getTrue()});
     } else if (!Shapes.varies(&I)) {
       Instruction* Once = I.clone();
@@ -317,6 +331,11 @@ private:
   TargetLibraryInfo LibraryInfo;
   AssumptionCache Assumptions;
   ScalarEvolution Evolution;
+  BasicAAResult ByAddress;
+  ScopedNoAliasAAResult ByScope;
+  TypeBasedAAResult ByType{/*UsingTypeSanitizer=*/false};
+  AAResults Aliases;
+  FieldAccesses Fields;
 
   DenseMap<const Value*, AllocaInst*> Variables; ///< For a block, who has arrived; for a phi, its value.
   DenseMap<const BasicBlock*, Divergence::Entry> Entries;

@@ -83,10 +83,22 @@ std::optional<Affine> findAffine(Lanes& State, llvm::Instruction& I);
 llvm::Value* widenOperation(Lanes& State, llvm::Instruction& I);
 /// Whether that must do it for one lane at a time.
 bool isDoneByLane(const llvm::Instruction& I);
+llvm::Value* byLane(Lanes& State, llvm::Instruction& I);
+/// Null where LLVM does well with a plain division of vectors.
+llvm::Value* widenDivision(Lanes& State, llvm::Instruction& I);
+
+/// In elements. Past this, most of what a wide access touches is not wanted.
+constexpr int64_t MaxDenseStride = 4;
 
 llvm::Value* widenLoad(Lanes& State, llvm::LoadInst& Load);
 /// `Streams` is null, or says at run time whether a whole, aligned store is to bypass the cache.
 void widenStore(Lanes& State, llvm::StoreInst& Store, llvm::Value* Streams);
+/// Has `Store` write that many bytes from `Start`, with the alignment that it is given, and makes them bypass the cache
+/// where `Streams` says so.
+llvm::Value* storeWhole(Lanes& State, uint64_t Bytes, llvm::Value* Start, llvm::Align Alignment, llvm::Value* Streams,
+                        llvm::function_ref<llvm::Instruction*(llvm::Align)> Store);
+/// Whether the machine has a masked form of a load or store, for that many elements.
+bool canMask(Lanes& State, llvm::Instruction& Access, unsigned Length);
 /// Whether the lanes' elements are next to each other, or nearly. Nothing if only a run-time stride can tell.
 std::optional<bool> isDense(Lanes& State, llvm::Instruction& Access);
 

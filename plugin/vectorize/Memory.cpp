@@ -8,8 +8,6 @@ using namespace llvm;
 namespace reach {
 namespace {
 
-/// In elements. Past this, most of what a wide access touches is not wanted.
-constexpr int64_t MaxDenseStride = 4;
 constexpr uint64_t CacheLineBytes = 64;
 
 class Access {
@@ -87,20 +85,8 @@ private:
   Value* whole(Value* Start, Value* Contents) {
     if (!Stored)
       return describe(B.CreateAlignedLoad(State.widen(Element), Start, Alignment));
-    const auto Cached = [&] { return describe(B.CreateAlignedStore(Contents, Start, Alignment)); };
-    const uint64_t Bytes = Size * State.Options.Width;
-    if (!Streams || Bytes < CacheLineBytes / 2)
-      return Cached();
-    const Align Line(std::min(Bytes, CacheLineBytes));
-    const auto Streamed = [&] {
-      Instruction* Store = describe(B.CreateAlignedStore(Contents, Start, Line));
-      Store->setMetadata(LLVMContext::MD_nontemporal,
-                         MDNode::get(B.getContext(), ConstantAsMetadata::get(B.getInt32(1))));
-      // LLVM would merge two stores that differ only in their hint. The fence emits nothing.
-      return B.CreateFence(AtomicOrdering::Release, SyncScope::SingleThread);
-    };
-    Value* IsAligned = B.CreateIsNull(B.CreateAnd(B.CreatePtrToInt(Start, B.getInt64Ty()), Line.value() - 1));
-    return State.choose(B.CreateAnd(Streams, IsAligned), Streamed, Cached, /*IsLikely=*/false);
+    return storeWhole(State, Size * State.Options.Width, Start, Alignment, Streams,
+                      [&](Align Known) { return describe(B.CreateAlignedStore(Contents, Start, Known)); });
   }
 
   Value* dense(int64_t Stride) {
@@ -128,8 +114,7 @@ private:
     Value* Start = Stride < 0 ? B.CreatePtrAdd(Rule->Base, B.getInt64(-Size * (Width - 1))) : Rule->Base;
 
     auto* Block = FixedVectorType::get(Element, Length);
-    const bool CanMask = Stored ? State.Machine.isLegalMaskedStore(Block, Alignment, 0)
-                                : State.Machine.isLegalMaskedLoad(Block, Alignment, 0);
+    const bool CanMask = canMask(State, Old, Length);
     const auto Masked = [&]() -> Value* {
       if (!CanMask)
         return strided();
@@ -155,6 +140,30 @@ private:
 };
 
 } // namespace
+
+bool canMask(Lanes& State, Instruction& Access, unsigned Length) {
+  auto* Block = FixedVectorType::get(getLoadStoreType(&Access), Length);
+  const Align Alignment = getLoadStoreAlignment(&Access);
+  return isa<StoreInst>(Access) ? State.Machine.isLegalMaskedStore(Block, Alignment, 0)
+                                : State.Machine.isLegalMaskedLoad(Block, Alignment, 0);
+}
+
+Value* storeWhole(Lanes& State, uint64_t Bytes, Value* Start, Align Alignment, Value* Streams,
+                  function_ref<Instruction*(Align)> Store) {
+  Builder& B = State.B;
+  const auto Cached = [&] { return Store(Alignment); };
+  const Align Line = commonAlignment(Align(CacheLineBytes), Bytes);
+  if (!Streams || Line < CacheLineBytes / 2)
+    return Cached();
+  const auto Streamed = [&] {
+    Store(Line)->setMetadata(LLVMContext::MD_nontemporal,
+                             MDNode::get(B.getContext(), ConstantAsMetadata::get(B.getInt32(1))));
+    // LLVM would merge two stores that differ only in their hint. The fence emits nothing.
+    return B.CreateFence(AtomicOrdering::Release, SyncScope::SingleThread);
+  };
+  Value* IsAligned = B.CreateIsNull(B.CreateAnd(B.CreatePtrToInt(Start, B.getInt64Ty()), Line.value() - 1));
+  return State.choose(B.CreateAnd(Streams, IsAligned), Streamed, Cached, /*IsLikely=*/false);
+}
 
 std::optional<bool> isDense(Lanes& State, Instruction& I) { return Access(State, I).isDense(); }
 

@@ -8,49 +8,6 @@ using namespace llvm;
 namespace reach {
 namespace {
 
-Value* byLane(Lanes& State, Instruction& I) {
-  const auto Operands = map_to_vector(I.operand_values(), [&](Value* Each) {
-    return State.Shapes.varies(Each) ? State.vector(Each) : State.scalar(Each);
-  });
-  return State.forEachLane(I.getType(), Operands, [&](ArrayRef<Value*> Elements) {
-    Instruction* One = I.clone();
-    for (const auto [Index, Each] : enumerate(Elements))
-      One->setOperand(Index, Each);
-    return State.B.Insert(One);
-  });
-}
-
-/// No CPU divides vectors of integers, but the quotient of two doubles below 2^52 never rounds up to a whole number.
-Value* divide(Lanes& State, Instruction& I) {
-  constexpr unsigned ExactBits = 52;
-  Builder& B = State.B;
-  Type* Integers = State.widen(I.getType());
-  Type* Reals = State.widen(B.getDoubleTy());
-  Value* X = State.blend(State.vector(I.getOperand(0)), Constant::getNullValue(Integers));
-  Value* Y = State.blend(State.vector(I.getOperand(1)), ConstantInt::get(Integers, 1));
-  const bool IsSigned = is_contained({Instruction::SDiv, Instruction::SRem}, I.getOpcode());
-  const auto Finish = [&](Value* Quotient) {
-    return is_contained({Instruction::URem, Instruction::SRem}, I.getOpcode())
-               ? B.CreateSub(X, B.CreateMul(Quotient, Y))
-               : Quotient;
-  };
-  if (I.getType()->getIntegerBitWidth() < ExactBits) {
-    const auto Real = [&](Value* V) { return IsSigned ? B.CreateSIToFP(V, Reals) : B.CreateUIToFP(V, Reals); };
-    Value* Quotient = B.CreateFDiv(Real(X), Real(Y));
-    return Finish(IsSigned ? B.CreateFPToSI(Quotient, Integers) : B.CreateFPToUI(Quotient, Integers));
-  }
-  // Such an integer is the low bits of its sum with 2^52, which needs no instruction for conversions.
-  Value* Offset = ConstantFP::get(Reals, 0x1p52);
-  Value* OffsetBits = B.CreateBitCast(Offset, Integers);
-  const auto Real = [&](Value* V) { return B.CreateFSub(B.CreateBitCast(B.CreateOr(V, OffsetBits), Reals), Offset); };
-  const auto InDoubles = [&] {
-    Value* Whole = B.CreateUnaryIntrinsic(Intrinsic::floor, B.CreateFDiv(Real(X), Real(Y)));
-    return Finish(B.CreateXor(B.CreateBitCast(B.CreateFAdd(Whole, Offset), Integers), OffsetBits));
-  };
-  Value* AreSmall = B.CreateIsNull(State.bits(B.CreateIsNotNull(B.CreateLShr(B.CreateOr(X, Y), ExactBits))));
-  return State.choose(AreSmall, InDoubles, [&] { return byLane(State, I); });
-}
-
 bool hasVectorForm(Intrinsic::ID Id) {
   return isTriviallyVectorizable(Id) || is_contained({Intrinsic::uadd_with_overflow, Intrinsic::sadd_with_overflow,
                                                       Intrinsic::usub_with_overflow, Intrinsic::ssub_with_overflow},
@@ -99,6 +56,18 @@ Value* widenCall(Lanes& State, CallBase& Call) {
 
 } // namespace
 
+Value* byLane(Lanes& State, Instruction& I) {
+  const auto Operands = map_to_vector(I.operand_values(), [&](Value* Each) {
+    return State.Shapes.varies(Each) ? State.vector(Each) : State.scalar(Each);
+  });
+  return State.forEachLane(I.getType(), Operands, [&](ArrayRef<Value*> Elements) {
+    Instruction* One = I.clone();
+    for (const auto [Index, Each] : enumerate(Elements))
+      One->setOperand(Index, Each);
+    return State.B.Insert(One);
+  });
+}
+
 bool isDoneByLane(const Instruction& I) {
   const auto* Call = dyn_cast<CallBase>(&I);
   return Call ? !hasVectorForm(Call->getIntrinsicID()) && !involvesOtherLanes(I) &&
@@ -112,10 +81,8 @@ Value* widenOperation(Lanes& State, Instruction& I) {
     return byLane(State, I);
   if (auto* Call = dyn_cast<CallBase>(&I))
     return widenCall(State, *Call);
-  // LLVM multiplies for a constant divisor, but only where the machine has the high half of a product.
-  if (I.isIntDivRem() && (!isa<Constant>(I.getOperand(1)) || I.getType()->isIntegerTy(64)) &&
-      !State.Options.IsForThread)
-    return divide(State, I);
+  if (Value* Result = I.isIntDivRem() && !State.Options.IsForThread ? widenDivision(State, I) : nullptr)
+    return Result;
 
   Instruction* Wide = I.clone();
   Wide->mutateType(State.widen(I.getType()));
