@@ -48,17 +48,14 @@ public:
               const core::size3& groups) override {
     const auto& loaded = static_cast<program&>(code);
     const std::size_t local_bytes = round_up(loaded.local_bytes + header.launch_local_bytes, abi::max_local_alignment);
-    // A masked access is slow where its unused lanes lie in a page that is not mapped yet, so each worker's memory
-    // follows a page that is.
-    const std::size_t stride = page_bytes + round_up(local_bytes + loaded.item_bytes, page_bytes);
-    if (stride * workers_.threads > scratch_.size())
-      scratch_ = pages(stride * workers_.threads);
+    const std::size_t needed = page_bytes + round_up(local_bytes + loaded.item_bytes, page_bytes);
+    if (needed > stride_)
+      grow_scratch(needed);
     const void* arguments = header.arguments != nullptr ? header.arguments : &header + 1;
     for_each_group(workers_, header, groups,
-                   [&header, arguments, stride, local_bytes, entry = loaded.entry,
+                   [&header, arguments, stride = stride_, local_bytes, entry = loaded.entry,
                     scratch = scratch_.data()](const abi::host_group& group) {
                      std::byte* local = scratch + (group.worker * stride) + page_bytes;
-                     local[-1] = {};
                      entry(&header, arguments, &group, local, local + local_bytes);
                    });
   }
@@ -84,6 +81,15 @@ public:
   void synchronize() override {}
 
 private:
+  /// A masked access is slow where its unused lanes lie in a page that is not mapped yet, so each worker's memory
+  /// follows a page that is.
+  void grow_scratch(std::size_t stride) {
+    scratch_ = pages(stride * workers_.threads);
+    stride_ = stride;
+    for (unsigned worker = 0; worker < workers_.threads; ++worker)
+      scratch_.data()[worker * stride] = {};
+  }
+
   template <class Run>
   void in_pieces(std::size_t bytes, const Run& run) const {
     spread(workers_, round_up(bytes, bytes_per_task) / bytes_per_task,
@@ -103,6 +109,7 @@ private:
 
   const team& workers_;
   pages scratch_;
+  std::size_t stride_ = 0; ///< From one worker's scratch memory to the next's.
 };
 
 class backend final : public core::backend {
