@@ -35,6 +35,19 @@ void lowerComputedGotos(Function& F) {
   }
 }
 
+/// Null for an indirect call. Of a function with versions for several CPUs, it is the default, which the resolver tries
+/// last.
+Function* directCallee(CallBase& Call) {
+  Value* Called = Call.getCalledOperand()->stripPointerCastsAndAliases();
+  auto* Versions = dyn_cast<GlobalIFunc>(Called);
+  if (Function* Resolver = Versions ? Versions->getResolverFunction() : nullptr) {
+    cantFail(Resolver->materialize());
+    if (auto* Last = Resolver->empty() ? nullptr : dyn_cast<ReturnInst>(Resolver->back().getTerminator()))
+      Called = Last->getReturnValue();
+  }
+  return dyn_cast<Function>(Called);
+}
+
 } // namespace
 
 Constant* syntheticAddress(LLVMContext& Context, StringRef Name, uint64_t Offset) {
@@ -151,7 +164,7 @@ void Importer::cloneBody(Function& From, Function& To) {
                                    LLVMContext::MD_nontemporal, LLVMContext::MD_unpredictable});
     I.setMetadata(LLVMContext::MD_DIAssignID, nullptr);
     auto* Call = dyn_cast<CallBase>(&I);
-    auto* Callee = Call ? dyn_cast<Function>(Call->getCalledOperand()->stripPointerCastsAndAliases()) : nullptr;
+    auto* Callee = Call ? directCallee(*Call) : nullptr;
     if (Callee)
       Call->setCalledOperand(PoisonValue::get(Callee->getType()));
     RemapInstruction(&I, Values, MappingFlags, nullptr, this);
