@@ -60,26 +60,33 @@ REACH_INTEGER_TEXT(unsigned)
 REACH_INTEGER_TEXT(unsigned long)
 REACH_INTEGER_TEXT(unsigned long long)
 
-string to_string(double Value) {
-  string Text(snprintf(nullptr, 0, "%f", Value), '\0');
-  snprintf(Text.data(), Text.size() + 1, "%f", Value);
-  return Text;
-}
-string to_string(float Value) { return to_string(static_cast<double>(Value)); }
+#define REACH_REAL_TEXT(T, Format)                                                                                     \
+  string to_string(T Value) {                                                                                          \
+    string Text(snprintf(nullptr, 0, Format, Value), '\0');                                                            \
+    snprintf(Text.data(), Text.size() + 1, Format, Value);                                                             \
+    return Text;                                                                                                       \
+  }
+REACH_REAL_TEXT(float, "%f")
+REACH_REAL_TEXT(double, "%f")
+REACH_REAL_TEXT(long double, "%Lf")
 
-long stol(const string& Text, size_t* Length, int Base) {
-  char* End = nullptr;
-  errno = 0;
-  const long Value = strtol(Text.c_str(), &End, Base);
-  if (End == Text.c_str())
-    throw invalid_argument("stol: no conversion");
-  if (errno == ERANGE)
-    throw out_of_range("stol: out of range");
-  if (Length)
-    *Length = End - Text.c_str();
-  return Value;
-}
-long long stoll(const string& Text, size_t* Length, int Base) { return stol(Text, Length, Base); }
+#define REACH_TEXT_INTEGER(T, Name, Parse)                                                                             \
+  T Name(const string& Text, size_t* Length, int Base) {                                                               \
+    char* End = nullptr;                                                                                               \
+    errno = 0;                                                                                                         \
+    const T Value = Parse(Text.c_str(), &End, Base);                                                                   \
+    if (End == Text.c_str())                                                                                           \
+      throw invalid_argument(#Name ": no conversion");                                                                 \
+    if (errno == ERANGE)                                                                                               \
+      throw out_of_range(#Name ": out of range");                                                                      \
+    if (Length)                                                                                                        \
+      *Length = End - Text.c_str();                                                                                    \
+    return Value;                                                                                                      \
+  }
+REACH_TEXT_INTEGER(long, stol, strtol)
+REACH_TEXT_INTEGER(long long, stoll, strtoll)
+REACH_TEXT_INTEGER(unsigned long, stoul, strtoul)
+REACH_TEXT_INTEGER(unsigned long long, stoull, strtoull)
 
 int stoi(const string& Text, size_t* Length, int Base) {
   const long Value = stol(Text, Length, Base);

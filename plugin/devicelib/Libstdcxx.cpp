@@ -1,5 +1,7 @@
 // The rest of what libstdc++'s headers expect from its compiled library.
+#include <algorithm>
 #include <atomic>
+#include <cstring>
 #include <memory>
 #include <string>
 
@@ -38,3 +40,24 @@ REACH_ATOMIC_ADDITION(double)
 // NOLINTEND(readability-non-const-parameter)
 
 } // namespace std
+
+#if _GLIBCXX_RELEASE < 13
+// Users' headers may be newer than these. From gcc 13, a string calls this to replace a part of itself by another.
+void replaceWithOwnPart(
+    std::string* Self, char* At, size_t OldLength, const char* Part, size_t Length,
+    size_t Tail) asm("_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE15_M_replace_coldEPcmPKcmm");
+void replaceWithOwnPart(std::string* /*Self*/, char* At, size_t OldLength, const char* Part, size_t Length,
+                        size_t Tail) {
+  if (Length <= OldLength) {
+    std::memmove(At, Part, Length);
+    std::memmove(At + Length, At + OldLength, Tail);
+    return;
+  }
+  // What the part had in the tail moves with it.
+  std::memmove(At + Length, At + OldLength, Tail);
+  const auto Unmoved =
+      static_cast<size_t>(std::clamp(At + OldLength - Part, ptrdiff_t{0}, static_cast<ptrdiff_t>(Length)));
+  std::memmove(At, Part, Unmoved);
+  std::memmove(At + Unmoved, Part + Unmoved + (Length - OldLength), Length - Unmoved);
+}
+#endif

@@ -146,7 +146,9 @@ Long tanl(Long X) noexcept { return sinl(X) / cosl(X); }
 Long atan2l(Long Y, Long X) noexcept {
   if (X > 0 && fabs(Y / X) < Tiny)
     return Y / X;
-  const int Exponent = unpack(fmax(fabs(X), fabs(Y))).Exponent;
+  // Beside an infinity, any finite value is to shrink.
+  const int Exponent =
+      __builtin_isinf(X) || __builtin_isinf(Y) ? __LDBL_MAX_EXP__ : unpack(fmax(fabs(X), fabs(Y))).Exponent;
   return atan2(narrow(scale(Y, -Exponent)), narrow(scale(X, -Exponent)));
 }
 Long atanl(Long X) noexcept { return atan2l(X, 1); }
@@ -154,7 +156,7 @@ Long asinl(Long X) noexcept { return atan2l(X, sqrt((1 - X) * (1 + X))); }
 Long acosl(Long X) noexcept { return atan2l(sqrt((1 - X) * (1 + X)), X); }
 
 Long sinhl(Long X) noexcept { return fabs(X) < 1 ? (expm1l(X) - expm1l(-X)) / 2 : expl(X - Ln2) - expl(-X - Ln2); }
-Long coshl(Long X) noexcept { return (expl(X) / 2) + (expl(-X) / 2); }
+Long coshl(Long X) noexcept { return expl(X - Ln2) + expl(-X - Ln2); }
 Long tanhl(Long X) noexcept { return fabs(X) < Tiny ? X : __builtin_tanh(narrow(X)); }
 Long asinhl(Long X) noexcept {
   return fabs(X) < Tiny ? X : fabs(X) > Huge ? copysign(logl(fabs(X)) + Ln2, X) : asinh(narrow(X));

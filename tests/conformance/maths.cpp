@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 namespace {
 
@@ -62,6 +63,16 @@ TEST_P(maths, large_angles_in_long_double) {
   const std::vector<double> found = evaluate(128, wave);
   for (std::size_t i = 0; i < found.size(); ++i)
     ASSERT_NEAR(found[i], wave(i), 1e-14) << i;
+}
+
+TEST_P(maths, long_double_near_its_greatest) {
+  const auto found = evaluate(1, [](std::size_t zero) {
+    const long double infinity = std::numeric_limits<long double>::infinity();
+    return std::array{static_cast<double>(std::atan2(1e4000L + zero, -infinity)),
+                      static_cast<double>(std::log(std::cosh(11357.0L + zero)))};
+  });
+  EXPECT_NEAR(found[0][0], std::numbers::pi, 1e-14);
+  EXPECT_NEAR(found[0][1], 11357 - std::numbers::ln2, 1e-10);
 }
 
 TEST_P(maths, with_two_results) {
