@@ -26,6 +26,13 @@ TEST_P(queues, a_callbacks_exception_reaches_the_wait) {
   expect_usable();
 }
 
+TEST_P(queues, a_callbacks_exception_that_no_wait_saw_is_printed) {
+  q.call([] { throw std::domain_error("from the callback"); });
+  testing::internal::CaptureStderr();
+  q = reach::queue(q.device());
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), testing::HasSubstr("no wait had reported: from the callback"));
+}
+
 TEST_P(queues, events_order_queues_and_tell_the_time) {
   reach::queue other(q.device());
   reach::buffer<long> number(q, 1);

@@ -8,6 +8,7 @@
 #include <reach/runtime/module.hpp>
 
 #include <atomic>
+#include <cstdio>
 #include <exception>
 #include <new>
 #include <type_traits>
@@ -24,7 +25,23 @@ public:
   callback_failure() = default;
   callback_failure(const callback_failure&) = delete;
   callback_failure& operator=(const callback_failure&) = delete;
-  ~callback_failure() { delete first_.load(); }
+  ~callback_failure() {
+#ifdef __cpp_exceptions
+    const auto report = [](const char* what) {
+      std::fprintf(stderr, "reach: a queue was destroyed with a callback's exception that no wait had reported: %s\n",
+                   what);
+    };
+    try {
+      rethrow();
+    } catch (const std::exception& problem) {
+      report(problem.what());
+    } catch (...) {
+      report("it is not a std::exception");
+    }
+#else
+    delete first_.load();
+#endif
+  }
 
   template <class Function>
   void run(Function& function) noexcept {
