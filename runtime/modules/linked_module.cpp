@@ -4,6 +4,8 @@
 #include "core/kernel.hpp"
 #include "drivers/host/cpu.hpp"
 
+#include <cxxabi.h>
+
 #include <algorithm>
 
 namespace reach::core {
@@ -22,6 +24,12 @@ format::module read(std::string_view bytes, std::string_view origin) {
   }
   return contents;
 }
+
+/// What __cxa_get_globals gives, by the Itanium C++ ABI.
+struct exception_state {
+  void* caught;
+  unsigned uncaught;
+};
 
 } // namespace
 
@@ -46,6 +54,24 @@ void host_code::keep_loaded() {
     object_->keep_loaded();
 }
 
+void host_code::fail_with_exception() const {
+  // libreach has caught it with a private C++ library, so the one that threw still counts it as uncaught.
+  auto* own = reinterpret_cast<exception_state*>(__cxxabiv1::__cxa_get_globals());
+  if (void* get_state = object_ ? object_->symbol("__cxa_get_globals") : nullptr) {
+    if (exception_state* theirs = reinterpret_cast<exception_state* (*)()>(get_state)(); theirs->uncaught != 0) {
+      --theirs->uncaught;
+      ++own->uncaught;
+    }
+  }
+  try {
+    throw;
+  } catch (const std::exception& problem) {
+    fail(problem.what());
+  } catch (...) {
+    fail("a module's host code threw something that is not a std::exception");
+  }
+}
+
 linked_module link_module(std::string_view bytes, std::string_view origin, const outer_symbols& outer) {
   format::module contents = read(bytes, origin);
   linked_module result{.code = std::make_shared<host_code>(contents, outer.owner),
@@ -67,7 +93,7 @@ linked_module link_module(std::string_view bytes, std::string_view origin, const
     result.kernels.push_back(std::make_shared<kernel>(std::move(each), std::move(addresses), result.code));
   }
   if (void* initialise = result.code->find(format::initialiser_name); initialise != nullptr && has_own_state)
-    run_host_code(reinterpret_cast<void (*)()>(initialise));
+    result.code->run(reinterpret_cast<void (*)()>(initialise));
   return result;
 }
 

@@ -20,19 +20,6 @@ struct outer_symbols {
   std::shared_ptr<void> owner;                   ///< Keeps those addresses valid.
 };
 
-/// Runs code of a module, and turns its exception into a core::error. The exception's class may be the module's own, so
-/// it must not outlive the module.
-template <class Call>
-void run_host_code(const Call& call) {
-  try {
-    call();
-  } catch (const std::exception& problem) {
-    fail(problem.what());
-  } catch (...) {
-    fail("a module's host code threw something that is not a std::exception");
-  }
-}
-
 /// A module's loaded host code.
 class host_code {
 public:
@@ -42,7 +29,19 @@ public:
   /// For the rest of the process.
   void keep_loaded();
 
+  /// Runs some of this code, and turns its exception into a core::error. The exception's class may be the module's own,
+  /// so it must not outlive the module.
+  template <class Call>
+  void run(const Call& call) const {
+    try {
+      call();
+    } catch (...) {
+      fail_with_exception();
+    }
+  }
+
 private:
+  [[noreturn]] void fail_with_exception() const;
   std::shared_ptr<void> outer_owner_;
   std::optional<os::loaded_code> object_;
   std::unordered_map<std::string, void*> symbols_;

@@ -42,6 +42,25 @@ bool is_template_name(std::string_view name) {
   return depth == 0 && name.find('<') != std::string_view::npos && key_of(name).ends_with('>');
 }
 
+/// The module of a template's instance. Only the compiler can tell which file has the template, so each is tried.
+std::string compile_instance(const format::source_job& whole, std::string_view name) {
+  std::string errors;
+  for (std::size_t index = whole.sources.size(); index-- != 0;) {
+    format::source_job job = whole;
+    job.use = format::source_job::purpose::instance;
+    job.sources[index].text +=
+        core::concat("\n\n#line 1 \"kernel name\"\nauto* ", format::instance_name, " = (&", name, ");\n");
+    try {
+      return core::compile(job).module;
+    } catch (const core::error& problem) {
+      if (problem.status() != REACH_COMPILE_ERROR || whole.sources.size() == 1)
+        throw;
+      errors += core::concat(errors.empty() ? "" : "\n", "looking in ", job.sources[index].path, ":\n", problem.what());
+    }
+  }
+  throw core::error(errors, REACH_COMPILE_ERROR);
+}
+
 template <class Entries>
 [[noreturn]] void fail_as_unknown(std::string_view name, const Entries& entries, std::string_view what) {
   std::vector<std::string_view> names;
@@ -91,7 +110,7 @@ std::function<const void*()> reach_host_function::bind(std::span<const reach_arg
   pack(*this, arguments, block);
   return [room, block, owner = code, run = reinterpret_cast<void (*)(std::byte*)>(thunk),
           result = described.result.offset] {
-    core::run_host_code([&] { run(block); });
+    owner->run([&] { run(block); });
     return block + result;
   };
 }
@@ -105,7 +124,7 @@ void reach_host_function::call(std::span<const reach_argument> arguments, std::s
   std::array<std::byte, 256> room;
   if (std::byte* block = block_in(room, described.signature)) {
     pack(*this, arguments, block);
-    core::run_host_code([&] { reinterpret_cast<void (*)(std::byte*)>(thunk)(block); });
+    code->run([&] { reinterpret_cast<void (*)(std::byte*)>(thunk)(block); });
     give(block + described.result.offset);
   } else {
     give(bind(arguments)());
@@ -131,12 +150,8 @@ void user_module::adopt(linked_module contents) {
 }
 
 reach_kernel& user_module::instantiate(std::string_view name) {
-  format::source_job job = *source_;
-  job.use = format::source_job::purpose::instance;
-  job.sources.back().text +=
-      concat("\n\n#line 1 \"kernel name\"\nauto* ", format::instance_name, " = (&", name, ");\n");
   const outer_symbols shared{[this](const std::string& symbol) { return code_->find(symbol); }, code_};
-  reach_kernel& made = kernels_.emplace_back(link_module(compile(job).module, name, shared).kernels.at(0));
+  reach_kernel& made = kernels_.emplace_back(link_module(compile_instance(*source_, name), name, shared).kernels.at(0));
   kernels_by_name_.emplace(key_of(name), &made);
   return made;
 }

@@ -41,11 +41,11 @@ TEST_F(cache, follows_the_contents_of_nested_headers) {
   folder.write("first/inner.hpp", "constexpr int constant = 3;");
   EXPECT_EQ(value(), 3);
   folder.write("first/inner.hpp", "wrong");
-  EXPECT_THROW(std::ignore = value(), reach::compile_error);
+  EXPECT_THAT([&] { std::ignore = value(); }, refuses("first/inner.hpp:1:1: error"));
 }
 
 TEST_F(cache, keeps_no_failure) {
-  EXPECT_THROW(std::ignore = value("wrong"), reach::compile_error);
+  EXPECT_THAT([&] { std::ignore = value("wrong"); }, refuses("1:1: error"));
   EXPECT_EQ(info().entries, 0);
 }
 

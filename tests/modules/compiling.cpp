@@ -41,7 +41,8 @@ TEST_P(compiling, instances_share_the_modules_globals) {
   q.launch(m.kernel("blas::scale< std::int64_t >"), 1, 2L, longs.data());
   EXPECT_THAT(q.read(floats), ElementsAre(13, 16));
   EXPECT_THAT(q.read(longs), ElementsAre(16));
-  EXPECT_THROW(std::ignore = m.kernel("blas::scale<no_such_type>"), reach::compile_error);
+  EXPECT_THAT([&] { std::ignore = m.kernel("blas::scale<no_such_type>"); },
+              testing::ThrowsMessage<reach::compile_error>(HasSubstr("'no_such_type'")));
   EXPECT_THAT([&] { std::ignore = m.kernel("blas::scale<int>); int injected = (0 > 1 ? 1 : sizeof(x<int>"); },
               refuses("unknown kernel"));
   EXPECT_THAT([&] { std::ignore = m.kernel("cuont"); }, refuses("did you mean 'count'"));
@@ -137,7 +138,8 @@ TEST_P(compiling, functions_supplied_at_run_time) {
   const solver other("[](float t) { return std::sqrt(t * t) + 1; }", "max<long>(x, y) // the larger");
   EXPECT_THAT(evaluate(4, other), ElementsAre(2, 4, 6, 12));
   EXPECT_EQ(other(3), 12);
-  EXPECT_THROW(solver("x +", "1"), reach::compile_error);
+  EXPECT_THAT([] { solver("x +", "1"); },
+              testing::ThrowsMessage<reach::compile_error>(HasSubstr("expected expression")));
 
   reach::buffer<float> out(q, 4);
   const auto apply = [to = out.data()](reach::function<float(float)> f) {
@@ -236,6 +238,7 @@ TEST_P(compiling, a_queued_calls_exception_outlives_its_module) {
   testing::internal::CaptureStderr();
   q = reach::queue(q.device());
   EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("no wait had reported: its own"));
+  EXPECT_EQ(std::uncaught_exceptions(), 0);
 }
 
 TEST(sources, files_as_people_save_them) {
@@ -250,6 +253,15 @@ TEST(sources, files_as_people_save_them) {
                                              reach::compile_options().include_path("~/in clude"));
   EXPECT_EQ(m.host_function<int()>("maß")(), 4);
   EXPECT_EQ(m.kernel("k<1 + 2>").name(), "k<3>");
+}
+
+TEST(sources, a_template_is_found_in_any_file) {
+  const scratch_folder folder;
+  const auto m = reach::module::compile_files(
+      reach::device("host"), {folder.write("first.cpp", "template <int N> [[reach::kernel]] void k() {}"),
+                              folder.write("second.cpp", "int unrelated;")});
+  EXPECT_EQ(m.kernel("k<3>").name(), "k<3>");
+  EXPECT_THAT([&] { std::ignore = m.kernel("k<int>"); }, refuses("looking in ", "first.cpp", "second.cpp"));
 }
 
 TEST(sources, many_threads_and_many_modules) {
