@@ -1,6 +1,6 @@
 #include "api/boundary.hpp"
 
-#include <pthread.h>
+#include "core/os.hpp"
 
 namespace reach::api {
 namespace {
@@ -13,14 +13,10 @@ struct last_error {
 
 // Not thread_local: that would be destroyed before the globals whose destructors still call the runtime.
 last_error& last() {
-  static const pthread_key_t key = [] {
-    pthread_key_t created{};
-    pthread_key_create(&created, [](void* state) { delete static_cast<last_error*>(state); });
-    return created;
-  }();
-  if (pthread_getspecific(key) == nullptr)
-    pthread_setspecific(key, new last_error);
-  return *static_cast<last_error*>(pthread_getspecific(key));
+  static const os::thread_slot slot([](void* state) { delete static_cast<last_error*>(state); });
+  if (slot.get() == nullptr)
+    slot.set(new last_error);
+  return *static_cast<last_error*>(slot.get());
 }
 
 void record(const core::item_failure& failure, last_error& state) {

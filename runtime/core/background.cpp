@@ -1,7 +1,6 @@
 #include "core/background.hpp"
 
-#include <pthread.h>
-#include <unistd.h>
+#include "core/os.hpp"
 
 #include <condition_variable>
 #include <deque>
@@ -24,7 +23,7 @@ struct worker {
 /// A forked child has none of its parent's threads, so it starts afresh.
 worker& shared() {
   static worker* only = [] {
-    pthread_atfork(nullptr, nullptr, [] { new (&shared()) worker; });
+    os::on_fork(nullptr, nullptr, [] { new (&shared()) worker; });
     return new worker;
   }();
   return *only;
@@ -67,7 +66,7 @@ struct exit_guard {
   exit_guard& operator=(const exit_guard&) = delete;
   ~exit_guard() {
     std::unique_lock lock(shared().mutex);
-    if (gettid() == getpid())
+    if (os::is_main_thread())
       shared().is_closed = true;
     auto waiting = std::exchange(shared().jobs, {});
     shared().idle.wait(lock, [] { return !shared().is_running; });
@@ -81,7 +80,7 @@ struct exit_guard {
 void guard_this_thread() { [[maybe_unused]] const thread_local exit_guard guard; }
 
 [[gnu::constructor]] void guard_main_thread() {
-  if (gettid() == getpid())
+  if (os::is_main_thread())
     guard_this_thread();
 }
 

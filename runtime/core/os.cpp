@@ -69,6 +69,10 @@ loaded_code::~loaded_code() {
 
 void* loaded_code::symbol(const char* name) const { return dlsym(handle_, name); }
 
+thread_slot::thread_slot(void (*destroy)(void*)) { pthread_key_create(&key_, destroy); }
+void* thread_slot::get() const { return pthread_getspecific(key_); }
+void thread_slot::set(void* value) const { pthread_setspecific(key_, value); }
+
 loaded_file file_of(const void* address) {
   Dl_info found{};
   link_map* entry = nullptr;
@@ -137,6 +141,11 @@ std::optional<std::uint64_t> mebibytes_in(const char* name, std::uint64_t most) 
     core::fail(name, " must be a whole number from 1 to ", most, ", but is '", text, "'");
   return count << 20U;
 }
+
+int thread_id() { return gettid(); }
+bool is_main_thread() { return gettid() == getpid(); }
+
+void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) { pthread_atfork(before, in_parent, in_child); }
 
 unsigned fork_generation() {
   [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++forks; });

@@ -32,6 +32,18 @@ private:
   std::string name_;
 };
 
+/// A pointer for each thread, which starts as null. Unlike a thread_local, it outlives the main thread's globals.
+class thread_slot {
+public:
+  /// `destroy` gets the pointer of a thread that ends.
+  explicit thread_slot(void (*destroy)(void*));
+  [[nodiscard]] void* get() const;
+  void set(void* value) const;
+
+private:
+  unsigned key_ = 0;
+};
+
 /// A shared object that is loaded from memory, until this is destroyed.
 class loaded_code {
 public:
@@ -78,6 +90,12 @@ std::string environment(const char* name);
 /// In bytes, a variable that counts from 1 to `most` MiB. Nothing if it is not set; any other value is an error.
 std::optional<std::uint64_t> mebibytes_in(const char* name, std::uint64_t most);
 
+/// The system's number for the calling thread.
+int thread_id();
+bool is_main_thread();
+
+/// Has each later fork call these, any of which may be null.
+void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)());
 /// How many times this process's ancestors have forked since the first call.
 unsigned fork_generation();
 

@@ -43,7 +43,7 @@ public:
     const std::scoped_lock lock(mutex_);
     if (file_ == nullptr || generation_ != os::fork_generation())
       return;
-    const std::string track = finished.track.empty() ? concat("thread ", gettid()) : finished.track;
+    const std::string track = finished.track.empty() ? concat("thread ", os::thread_id()) : finished.track;
     const auto [known, is_new] = tracks_.try_emplace(track, tracks_.size() + 1);
     const std::string place = concat(R"("pid":)", getpid(), R"(,"tid":)", known->second);
     if (is_new)

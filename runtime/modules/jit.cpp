@@ -7,8 +7,6 @@
 #include "modules/cache.hpp"
 #include "modules/dependencies.hpp"
 
-#include <pthread.h>
-
 #include <shared_mutex>
 
 #include <cstring>
@@ -30,8 +28,7 @@ const std::string& library_path() {
 /// Held shared while compiling. A fork waits for it, since the child would inherit LLVM's locks as they were.
 std::shared_mutex& compiling() {
   static std::shared_mutex* const only = [] {
-    pthread_atfork([] { compiling().lock(); }, [] { compiling().unlock(); },
-                   [] { new (&compiling()) std::shared_mutex; });
+    os::on_fork([] { compiling().lock(); }, [] { compiling().unlock(); }, [] { new (&compiling()) std::shared_mutex; });
     return new std::shared_mutex;
   }();
   return *only;
