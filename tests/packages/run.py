@@ -167,6 +167,9 @@ def check_tool_mistakes(build: Path, folder: Path) -> None:
     for command in "compile", "translate":
         expect("would overwrite its source", refusal(tool, command, source, "-o", f"{folder}/./kernel.cpp"))
     expect("takes one target", refusal(tool, "translate", source, "--target", "sm_80,spirv"))
+    execute(build / "bin/reach++", "--reach-targets=host", "-c", source, "-o", folder / "kernel.o")
+    execute("ar", "rc", folder / "mixed.a", source, folder / "kernel.o")
+    expect("set(int", execute(tool, "inspect", folder / "mixed.a"))
 
 
 CHECKS = {

@@ -27,6 +27,11 @@ llvm::Error read_section(llvm::StringRef bytes, kernel_list& found) {
   return llvm::Error::success();
 }
 
+/// An archive may also hold bitcode, or any other file.
+bool is_object(llvm::MemoryBufferRef bytes) {
+  return llvm::identify_magic(bytes.getBuffer()) == llvm::file_magic::elf_relocatable;
+}
+
 llvm::Error read_binary(llvm::MemoryBufferRef bytes, kernel_list& found) {
   auto binary = llvm::object::createBinary(bytes);
   if (!binary)
@@ -35,6 +40,8 @@ llvm::Error read_binary(llvm::MemoryBufferRef bytes, kernel_list& found) {
     llvm::Error damaged = llvm::Error::success();
     for (const llvm::object::Archive::Child& member : archive->children(damaged)) {
       auto contents = member.getMemoryBufferRef();
+      if (contents && !is_object(*contents))
+        continue;
       if (llvm::Error problem = contents ? read_binary(*contents, found) : contents.takeError())
         return problem;
     }

@@ -58,7 +58,7 @@ int main(int count, char** words) {
     else
       given.emplace_back(word);
     if (word.starts_with("-fuse-ld=") || word.starts_with("--ld-path="))
-      linker = word.starts_with("-fuse-ld=") && !value.starts_with('/') ? "ld." + value : value;
+      linker = word.starts_with("-fuse-ld=") && !value.starts_with('/') && value != "ld" ? "ld." + value : value;
   }
   if (is_cxx(given))
     added.emplace_back("-std=c++20");
