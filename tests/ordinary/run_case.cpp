@@ -1,7 +1,7 @@
 // Runs one case, the header REACH_CASE, on every device and compares it with the same call on the host.
 #include REACH_CASE
 
-#include <reach/reach.hpp>
+#include "../support/tested_devices.hpp"
 
 namespace {
 
@@ -37,9 +37,8 @@ int main() {
   for (std::size_t k = 0; k < input.size(); ++k)
     input[k] = 0.25 + (static_cast<double>(k * 37 % 64) / 16);
   bool all_match = true;
-  for (const reach::device device :
-       std::getenv("REACH_DEVICE") != nullptr ? std::vector{reach::device::preferred()} : reach::device::all()) {
-    all_match = matches(device, input) && all_match;
+  for (const std::string& id : tested_devices()) {
+    all_match = matches(reach::device(id.c_str()), input) && all_match;
     std::fflush(stdout);
   }
   return all_match ? 0 : 1;

@@ -1,7 +1,7 @@
 // What generated programs call.
 #pragma once
 
-#include <reach/reach.hpp>
+#include "../support/tested_devices.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -82,9 +82,8 @@ bool agrees(const char* name, const Record& passed, int count, std::size_t group
   reach::queue("serial").launch<Kernel, false>({items, group}, passed, count, input.data(), expected.data());
 
   bool all_agree = true;
-  for (const reach::device device :
-       std::getenv("REACH_DEVICE") != nullptr ? std::vector{reach::device::preferred()} : reach::device::all()) {
-    reach::queue q(device);
+  for (const std::string& id : tested_devices()) {
+    reach::queue q(id.c_str());
     // The arrays are not always at the aligned start of their buffers.
     const std::size_t offset = count % 3;
     reach::buffer<u64> in(q, items + offset), out(q, items + offset);
@@ -94,7 +93,7 @@ bool agrees(const char* name, const Record& passed, int count, std::size_t group
     q.copy(found.data(), out.data() + offset, items);
     q.wait();
     if (found != expected) {
-      std::printf("%s differs on %s at item %td\n", name, device.info().id,
+      std::printf("%s differs on %s at item %td\n", name, id.c_str(),
                   std::ranges::mismatch(found, expected).in1 - found.begin());
       std::fflush(stdout);
       all_agree = false;
