@@ -15,7 +15,7 @@
 #include <tuple>
 
 namespace kernels {
-using std::cos, std::erf, std::exp, std::log, std::sqrt;
+using std::cos, std::erf, std::exp, std::log, std::sin, std::sqrt;
 #include "dialect.h"
 #include "kernels.cl"
 } // namespace kernels

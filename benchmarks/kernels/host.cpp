@@ -55,8 +55,8 @@ std::optional<reach::device> intel_spirv() {
 
 using floats = input<float>;
 
-void run_tuned(bench& b) {
-  b.heading("Kernels that Reach was tuned on");
+void run_classic(bench& b) {
+  b.heading("Classic kernels, tuned on");
   constexpr std::size_t million = 1U << 20U;
   b.run<float>("triad, 32 M", NAMED(triad), 32 * million, 32 * million, floats{32 * million}, floats{32 * million},
                3.0F, 32L * million);
@@ -75,8 +75,8 @@ void run_tuned(bench& b) {
   b.summary();
 }
 
-void run_others(bench& b) {
-  b.heading("Other kernels");
+void run_further(bench& b) {
+  b.heading("Further kernels, tuned on");
   b.run<float>("7-point stencil, 300^3", NAMED(stencil), reach::grid{{300, 300, 300}}, 27000000, floats{27000000},
                300L);
   constexpr long million = 1000000;
@@ -91,7 +91,30 @@ void run_others(bench& b) {
   b.run<int>("Collatz lengths, 1 M", NAMED(collatz), million, million, 1000);
   b.run<unsigned char>("RGB to grey, 24 M", NAMED(grey), 24 * million, 24 * million,
                        input<unsigned char>{72 * million});
+  b.run<unsigned char>("YUV to RGB, 4000 x 3000", NAMED(yuv_to_rgb), reach::grid{{4000, 3000}}, 36 * million,
+                       input<unsigned char>{12 * million}, input<unsigned char>{6 * million}, 4000L);
   b.run<float>("scan in groups, 8 M", NAMED(group_scan), {8 * million, 256}, 8 * million, floats{8 * million});
+  b.summary();
+}
+
+void run_untuned(bench& b) {
+  b.heading("Kernels not tuned on");
+  constexpr long million = 1000000;
+
+  b.run<float>("lattice Boltzmann, 1500 x 1000", NAMED(lattice_gas), reach::grid{{1500, 1000}}, 13500000,
+               floats{13500000}, 1500L, 1000L);
+  b.run<double>("Kepler's equation, 1 M", NAMED(kepler), million, million, input<double>{million},
+                input<double>{million});
+  b.run<float>("rays and 60 spheres, 1500^2", NAMED(nearest_sphere), reach::grid{{1500, 1500}}, 1500 * 1500,
+               floats{240}, 60L, 1500L);
+  b.run<float>("tridiagonal systems, 250 k", NAMED(tridiagonal), million / 4, 8 * million, floats{8 * million},
+               floats{8 * million}, million / 4);
+  b.run<short>("16-bit filter, 41 taps, 8 M", NAMED(filter), 8 * million, 8 * million, input<short>{(8 * million) + 41},
+               input<short>{41}, 41L);
+  b.run<int>("common divisors, 2 M", NAMED(common_divisor), 2 * million, 2 * million, input<int>{2 * million},
+             input<int>{2 * million});
+  b.run<float>("rows normalised in groups, 12 M", NAMED(normalise), {12000 * 128, 128}, 12 * million,
+               floats{12 * million}, 1000L);
   b.summary();
 }
 
@@ -119,8 +142,9 @@ void time_empty_launch() {
 int main(int count, char** words) {
   bench b(reach::device("host"), {intel(), openmp()}, count > 1 ? std::nullopt : intel_spirv(),
           count > 1 ? words[1] : "");
-  run_tuned(b);
-  run_others(b);
+  run_classic(b);
+  run_further(b);
+  run_untuned(b);
   time_empty_launch();
   return b.all_agree() ? 0 : 1;
 }

@@ -184,7 +184,111 @@ KERNEL(grey, GLOBAL unsigned char* out, GLOBAL const unsigned char* rgb) {
   out[i] = (unsigned char)((77 * rgb[3 * i] + 150 * rgb[3 * i + 1] + 29 * rgb[3 * i + 2]) >> 8);
 }
 
+KERNEL(yuv_to_rgb, GLOBAL unsigned char* rgb, GLOBAL const unsigned char* luma, GLOBAL const unsigned char* chroma, long width) {
+  const long x = ID(0), y = ID(1), pair = y / 2 * width + x / 2 * 2;
+  const int c = 298 * (luma[y * width + x] - 16) + 128, u = chroma[pair] - 128, v = chroma[pair + 1] - 128;
+  const int r = (c + 409 * v) >> 8, g = (c - 100 * u - 208 * v) >> 8, b = (c + 516 * u) >> 8;
+  rgb[3 * (y * width + x)] = (unsigned char)CLAMP(r, 0, 255);
+  rgb[3 * (y * width + x) + 1] = (unsigned char)CLAMP(g, 0, 255);
+  rgb[3 * (y * width + x) + 2] = (unsigned char)CLAMP(b, 0, 255);
+}
+
+KERNEL(lattice_gas, GLOBAL float* next, GLOBAL const float* now, long width, long height) {
+  const long x = ID(0), y = ID(1);
+  float arrived[9], density = 0, ux = 0, uy = 0;
+  for (int k = 0; k < 9; ++k) {
+    const int dx = k % 3 - 1, dy = k / 3 - 1;
+    arrived[k] = 0.1F + now[(k * height + (y + height - dy) % height) * width + (x + width - dx) % width];
+    density += arrived[k];
+    ux += (float)dx * arrived[k];
+    uy += (float)dy * arrived[k];
+  }
+  ux /= density;
+  uy /= density;
+  for (int k = 0; k < 9; ++k) {
+    const int dx = k % 3 - 1, dy = k / 3 - 1;
+    const float along = (float)dx * ux + (float)dy * uy;
+    const float weight = (dx == 0 ? 4.0F : 1.0F) * (dy == 0 ? 4.0F : 1.0F) / 36.0F;
+    const float settled = weight * density * (1.0F + 3.0F * along + 4.5F * along * along - 1.5F * (ux * ux + uy * uy));
+    next[(k * height + y) * width + x] = arrived[k] + 0.6F * (settled - arrived[k]);
+  }
+}
+
+KERNEL(kepler, GLOBAL double* anomaly, GLOBAL const double* mean, GLOBAL const double* eccentricity) {
+  const double m = 3.0 * mean[ID(0)], e = 0.9 * eccentricity[ID(0)];
+  double angle = m;
+  for (int round = 0; round < 50; ++round) {
+    const double change = (angle - e * sin(angle) - m) / (1.0 - e * cos(angle));
+    angle -= change;
+    if (change * change < 1e-20)
+      break;
+  }
+  anomaly[ID(0)] = angle;
+}
+
+KERNEL(nearest_sphere, GLOBAL float* depth, GLOBAL const float* spheres, long count, long width) {
+  const float u = (float)ID(0) / (float)width - 0.5F, v = (float)ID(1) / (float)width - 0.5F;
+  const float scale = 1.0F / sqrt(u * u + v * v + 1.0F);
+  float nearest = 100.0F;
+  for (long k = 0; k < count; ++k) {
+    const float x = 4.0F * spheres[4 * k] - 2.0F, y = 4.0F * spheres[4 * k + 1] - 2.0F, z = 3.0F + spheres[4 * k + 2];
+    const float along = (u * x + v * y + z) * scale;
+    const float inside = 0.1F * spheres[4 * k + 3] - (x * x + y * y + z * z - along * along);
+    if (inside > 0 && along - sqrt(inside) < nearest)
+      nearest = along - sqrt(inside);
+  }
+  depth[ID(1) * width + ID(0)] = nearest;
+}
+
+/* A system for each item, with the items' coefficients side by side. */
+KERNEL(tridiagonal, GLOBAL float* x, GLOBAL const float* off, GLOBAL const float* right, long systems) {
+  const long i = ID(0);
+  float upper[32], value[32], before = 0, carried = 0;
+  for (long k = 0; k < 32; ++k) {
+    const float pivot = 3.0F - off[k * systems + i] * before;
+    before = upper[k] = off[k * systems + i] / pivot;
+    carried = value[k] = (right[k * systems + i] - off[k * systems + i] * carried) / pivot;
+  }
+  carried = 0;
+  for (long k = 31; k >= 0; --k)
+    x[k * systems + i] = carried = value[k] - upper[k] * carried;
+}
+
+KERNEL(filter, GLOBAL short* out, GLOBAL const short* in, GLOBAL const short* taps, long count) {
+  int sum = 0;
+  for (long k = 0; k < count; ++k)
+    sum += taps[k] * in[ID(0) + k];
+  out[ID(0)] = (short)(sum >> 7);
+}
+
+KERNEL(common_divisor, GLOBAL int* out, GLOBAL const int* x, GLOBAL const int* y) {
+  int a = x[ID(0)] * 65521 + (int)ID(0) % 1000, b = y[ID(0)] * 32749 + 1;
+  while (b != 0) {
+    const int rest = a % b;
+    a = b;
+    b = rest;
+  }
+  out[ID(0)] = a;
+}
+
 #ifdef BARRIER
+KERNEL(normalise, GLOBAL float* out, GLOBAL const float* in, long columns) {
+  LOCAL(float, squares, [128]);
+  const long id = LOCAL_ID(0), start = GROUP_ID(0) * columns;
+  float own = 0;
+  for (long k = id; k < columns; k += LOCAL_SIZE(0))
+    own += in[start + k] * in[start + k];
+  squares[id] = own;
+  for (long step = LOCAL_SIZE(0) / 2; step > 0; step /= 2) {
+    BARRIER();
+    if (id < step)
+      squares[id] += squares[id + step];
+  }
+  BARRIER();
+  for (long k = id; k < columns; k += LOCAL_SIZE(0))
+    out[start + k] = in[start + k] / sqrt(squares[0]);
+}
+
 KERNEL(group_scan, GLOBAL float* out, GLOBAL const float* in) {
   LOCAL(float, partial, [256]);
   const long id = LOCAL_ID(0);
@@ -197,6 +301,7 @@ KERNEL(group_scan, GLOBAL float* out, GLOBAL const float* in) {
   }
   out[ID(0)] = partial[id];
 }
+
 KERNEL(reduce, GLOBAL float* sums, GLOBAL const float* in) {
   LOCAL(float, partial, [256]);
   const long id = LOCAL_ID(0);

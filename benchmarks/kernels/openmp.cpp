@@ -7,7 +7,7 @@
 
 namespace {
 
-using std::cos, std::erf, std::exp, std::log, std::sqrt;
+using std::cos, std::erf, std::exp, std::log, std::sin, std::sqrt;
 #include "dialect.h"
 #include "kernels.cl"
 
@@ -49,9 +49,10 @@ bool run_with_openmp(std::string_view kernel, const reach_grid& range, void* con
     #name, unpack<name>                                                                                                \
   }
   static const std::map<std::string_view, void (*)(const reach_grid&, void* const*)> loops{
-      LOOP(triad),   LOOP(black_scholes),  LOOP(mandelbrot),     LOOP(nbody), LOOP(permute),   LOOP(convolve),
-      LOOP(stencil), LOOP(sparse_product), LOOP(nearest_centre), LOOP(life),  LOOP(bilateral), LOOP(collatz),
-      LOOP(grey)};
+      LOOP(triad),     LOOP(black_scholes),  LOOP(mandelbrot),     LOOP(nbody),          LOOP(permute),
+      LOOP(convolve),  LOOP(stencil),        LOOP(sparse_product), LOOP(nearest_centre), LOOP(life),
+      LOOP(bilateral), LOOP(collatz),        LOOP(grey),           LOOP(yuv_to_rgb),     LOOP(lattice_gas),
+      LOOP(kepler),    LOOP(nearest_sphere), LOOP(tridiagonal),    LOOP(filter),         LOOP(common_divisor)};
   if (loops.contains(kernel))
     loops.at(kernel)(range, arguments);
   return loops.contains(kernel);

@@ -15,11 +15,11 @@ public:
 
   explicit AffineRules(Lanes& State) : State(State), B(State.B) {}
 
-  Result find(Instruction& I) {
+  Result find(Instruction& I, function_ref<Result(Value*)> RuleOf) {
     SmallVector<Affine> Operands;
     const auto* Call = dyn_cast<CallBase>(&I);
     for (Value* Each : Call ? Call->args() : I.operands()) {
-      const Result Known = State.affine(Each);
+      const Result Known = RuleOf(Each);
       if (!Known)
         return std::nullopt;
       Operands.push_back(*Known);
@@ -255,6 +255,8 @@ private:
 
 } // namespace
 
-std::optional<Affine> findAffine(Lanes& State, Instruction& I) { return AffineRules(State).find(I); }
+std::optional<Affine> findAffine(Lanes& State, Instruction& I, function_ref<std::optional<Affine>(Value*)> RuleOf) {
+  return AffineRules(State).find(I, RuleOf);
+}
 
 } // namespace reach

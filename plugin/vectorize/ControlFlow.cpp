@@ -7,6 +7,7 @@
 #include "targets/Barriers.h"
 #include "vectorize/Fields.h"
 #include "vectorize/Lanes.h"
+#include "vectorize/Prefetch.h"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/BasicAliasAnalysis.h>
@@ -28,6 +29,7 @@ namespace cost {
 constexpr double ScalarInstruction = 0.35;
 constexpr double VectorInstruction = 0.06;
 constexpr double ByLane = 1.5;
+constexpr double NarrowByLane = 3; ///< No machine gathers or scatters 8 or 16 bits.
 constexpr double ScalarMaths = 12;
 constexpr double RoundsOfLoop = 16;
 } // namespace cost
@@ -55,8 +57,10 @@ public:
       State.Mask = B.CreateICmpULT(State.expand({B.getInt32(0), B.getInt32(1), B.getTrue()}), State.splat(Count));
     }
     for (const Instruction& I : instructions(Item)) {
-      if (isa<LoadInst>(I))
+      if (isa<LoadInst>(I)) {
         Read.insert(getUnderlyingObject(I.getOperand(0), 0));
+        LoadsOfLanes += Shapes.varies(&I) ? 1 : 0;
+      }
     }
   }
 
@@ -281,8 +285,12 @@ private:
         (isDoneByLane(I) || (isa<LoadInst, StoreInst>(I) && !isDense(State, I).value_or(!walksAlone(I))));
     if (Shapes.varies(&I) && isa<LoadInst, StoreInst>(I))
       ++(IsByLane ? ScatteredAccesses : DenseAccesses);
+    if (!Shapes.varies(&I) && Weight == 1)
+      return; // Either way, it is done once for many items.
+    const bool IsNarrow =
+        IsByLane && isa<LoadInst, StoreInst>(I) && Item.getDataLayout().getTypeAllocSize(getLoadStoreType(&I)) < 4;
     ScalarCost += Weight * (IsSlow ? cost::ScalarMaths : cost::ScalarInstruction);
-    VectorCost += Weight * (IsByLane ? cost::ByLane : cost::VectorInstruction);
+    VectorCost += Weight * (IsNarrow ? cost::NarrowByLane : IsByLane ? cost::ByLane : cost::VectorInstruction);
   }
 
   /// An output that is written once and not read has no use for the cache, if it is too large for it.
@@ -300,6 +308,8 @@ private:
     const bool IsField = Fields.takes(I);
     count(I, IsField);
     IsCommitted |= I.mayWriteToMemory();
+    if (auto* Load = dyn_cast<LoadInst>(&I); Load && Shapes.varies(Load))
+      prefetchForLaterItems(State, *Load, Evolution, LoadsOfLanes);
     if (IsField) {
       Fields.emit(I, isa<StoreInst>(I) ? streams(cast<StoreInst>(I)) : nullptr);
     } else if (&I == &Lane) {
@@ -314,7 +324,8 @@ private:
       widenStore(State, *Store, streams(*Store));
     } else if (auto* Load = dyn_cast<LoadInst>(&I); Load && !I.isAtomic()) {
       State.setVector(&I, widenLoad(State, *Load));
-    } else if (const std::optional<Affine> Rule = findAffine(State, I)) {
+    } else if (const std::optional<Affine> Rule =
+                   findAffine(State, I, [&](Value* Each) { return State.affine(Each); })) {
       State.setAffine(&I, *Rule);
     } else {
       State.setVector(&I, widenOperation(State, I));
@@ -341,6 +352,7 @@ private:
   DenseMap<const BasicBlock*, Divergence::Entry> Entries;
   DenseMap<const PHINode*, Affine> Counters; ///< With the rule of their first values.
   SmallPtrSet<const Value*, 8> Read;
+  unsigned LoadsOfLanes = 0;
   bool IsCommitted = false;
   bool MayStream = false;
   unsigned DenseAccesses = 0;

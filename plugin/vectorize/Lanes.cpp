@@ -73,6 +73,14 @@ Value* Lanes::vector(Value* Old) {
   return New;
 }
 
+Value* Lanes::permute(Value* Vector, Value* Sources) {
+  // Backends know this pattern.
+  Value* Moved = PoisonValue::get(Vector->getType());
+  for (const unsigned Lane : seq(cast<FixedVectorType>(Vector->getType())->getNumElements()))
+    Moved = B.CreateInsertElement(Moved, B.CreateExtractElement(Vector, B.CreateExtractElement(Sources, Lane)), Lane);
+  return Moved;
+}
+
 Value* Lanes::isFull() {
   return Mask ? B.CreateICmpEQ(bits(Mask), Constant::getAllOnesValue(B.getIntNTy(Options.Width))) : B.getTrue();
 }

@@ -43,6 +43,8 @@ public:
   llvm::Value* splat(llvm::Value* Scalar) { return B.CreateVectorSplat(Options.Width, Scalar); }
   llvm::Value* expand(const Affine& Value);
   llvm::Value* mask() { return Mask ? Mask : splat(B.getTrue()); }
+  /// Lane k gets the lane of `Vector` that lane k of `Sources` names.
+  llvm::Value* permute(llvm::Value* Vector, llvm::Value* Sources);
   /// Each lane of a mask as a bit.
   llvm::Value* bits(llvm::Value* OfMask) { return B.CreateBitCast(OfMask, B.getIntNTy(Options.Width)); }
   llvm::Value* isFull();
@@ -76,8 +78,9 @@ private:
   llvm::SetVector<llvm::Value*> Assumed;
 };
 
-/// Nothing, if the instruction's lanes follow no such rule.
-std::optional<Affine> findAffine(Lanes& State, llvm::Instruction& I);
+/// Nothing, if the instruction's lanes follow no such rule. `RuleOf` gives those of its operands.
+std::optional<Affine> findAffine(Lanes& State, llvm::Instruction& I,
+                                 llvm::function_ref<std::optional<Affine>(llvm::Value*)> RuleOf);
 
 /// Anything but a phi, a branch, a plain load or a plain store. Null if it has no value.
 llvm::Value* widenOperation(Lanes& State, llvm::Instruction& I);
@@ -99,6 +102,7 @@ llvm::Value* storeWhole(Lanes& State, uint64_t Bytes, llvm::Value* Start, llvm::
                         llvm::function_ref<llvm::Instruction*(llvm::Align)> Store);
 /// Whether the machine has a masked form of a load or store, for that many elements.
 bool canMask(Lanes& State, llvm::Instruction& Access, unsigned Length);
+
 /// Whether the lanes' elements are next to each other, or nearly. Nothing if only a run-time stride can tell.
 std::optional<bool> isDense(Lanes& State, llvm::Instruction& Access);
 

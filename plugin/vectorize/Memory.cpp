@@ -1,5 +1,6 @@
 // A load or store is one access where its addresses are affine with a small stride, and a gather or scatter otherwise.
 #include "vectorize/Lanes.h"
+#include "vectorize/Repeats.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 
@@ -7,8 +8,6 @@ using namespace llvm;
 
 namespace reach {
 namespace {
-
-constexpr uint64_t CacheLineBytes = 64;
 
 class Access {
 public:
@@ -23,7 +22,7 @@ public:
 
   std::optional<bool> isDense() {
     if (!Rule)
-      return false;
+      return findRepeats(State, Old).has_value();
     const std::optional<int64_t> Stride = Rule->constantStride();
     return Stride ? std::optional(*Stride % Size == 0 && *Stride / Size >= -1 && *Stride / Size <= MaxDenseStride)
                   : std::nullopt;
@@ -33,6 +32,10 @@ public:
     if (auto* Store = dyn_cast<StoreInst>(&Old))
       Stored = State.vector(Store->getValueOperand());
     const auto Anywhere = [&] { return scattered(State.vector(Address)); };
+    if (const std::optional<Repeats> Found = Rule ? std::nullopt : findRepeats(State, Old))
+      return State.choose(
+          State.both(Found->Address.Holds, State.isFull()),
+          [&] { return loadRepeats(State, cast<LoadInst>(Old), *Found); }, Anywhere);
     if (!Rule)
       return Anywhere();
     const auto Strided = [&] { return strided(); };

@@ -23,13 +23,10 @@ Value* acrossLanes(Lanes& State, CallBase& Call) {
     return B.CreateSelect(IsWhole, State.splat(B.CreateZExt(State.bits(Votes), Call.getType())),
                           B.CreateZExt(Votes, State.widen(Call.getType())));
   }
-  // Backends know this pattern as a permutation. A lane that is not active may hold poison.
+  // A lane that is not active may hold poison.
   Own = B.CreateFreeze(Own);
   Value* Sources = B.CreateAnd(B.CreateFreeze(State.vector(Call.getArgOperand(1))), State.Options.Width - 1);
-  Value* Moved = PoisonValue::get(Own->getType());
-  for (const unsigned Lane : seq(State.Options.Width))
-    Moved = B.CreateInsertElement(Moved, B.CreateExtractElement(Own, B.CreateExtractElement(Sources, Lane)), Lane);
-  return B.CreateSelect(IsWhole, Moved, Own);
+  return B.CreateSelect(IsWhole, State.permute(Own, Sources), Own);
 }
 
 Value* widenCall(Lanes& State, CallBase& Call) {

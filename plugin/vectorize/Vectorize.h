@@ -11,6 +11,8 @@ class TargetMachine;
 
 namespace reach {
 
+constexpr int64_t CacheLineBytes = 64;
+
 /// Calls a vendor's maths function on vectors of any length. Null if the target has no vector form of it.
 using VectorMaths = std::function<llvm::Value*(Builder&, llvm::StringRef Name, llvm::ArrayRef<llvm::Value*> Args)>;
 

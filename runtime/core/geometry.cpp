@@ -61,8 +61,11 @@ size3 choose_group(const size3& items, const launch_needs& needs, std::uint64_t 
   return group;
 }
 
-/// Where no item can tell, a host group is simply a piece of the range for one thread: whole rows if they fit.
-size3 choose_host_piece(const size3& items, std::uint64_t total, const device_properties& device) {
+/// Where no item can tell, a host group is simply a piece of the range for one thread: whole rows if they fit, unless
+/// the image asks for a `width`.
+size3 choose_host_piece(size3 items, std::uint64_t total, std::uint64_t width, const device_properties& device) {
+  if (width != 0)
+    items[0] = std::min(items[0], width);
   std::uint64_t room = std::min(divide_up(total, device.compute_units * pieces_per_thread), max_piece_items);
   if (room > widest_subgroup / 4)
     room = divide_up(room, widest_subgroup) * widest_subgroup; // Whole vectors.
@@ -102,7 +105,7 @@ size3 plan_launch(const reach_grid& grid, const launch_needs& needs, const devic
   }
   const size3 launched{divide_up(items[0], needs.merged_items.count), items[1], items[2]};
   if (device.is_host && !needs.observes_groups)
-    group = choose_host_piece(items, static_cast<std::uint64_t>(total), device);
+    group = choose_host_piece(items, static_cast<std::uint64_t>(total), needs.merged_items.group_width, device);
   else if (!is_given || needs.merged_items.count != 1)
     group = choose_group(launched, needs, max_items, device);
 

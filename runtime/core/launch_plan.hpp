@@ -24,7 +24,8 @@ public:
         groups_(plan_launch(grid, needs_, device, header)),
         chosen_(is_empty() ? specializer::choice() : loaded.variants.choose(grid, header, groups_, block)),
         code_(is_specialized() ? *chosen_.variant : *loaded.general) {
-    if (is_specialized() && !description.observes_groups && !device.is_host) {
+    if (is_specialized() && !description.observes_groups &&
+        (!device.is_host || chosen_.merged_items.group_width != 0)) {
       needs_.max_group_items = code_.max_group_items();
       needs_.merged_items = chosen_.merged_items;
       groups_ = plan_launch(grid, needs_, device, header);

@@ -97,25 +97,24 @@ specializer::choice::~choice() {
   ++watch_->launches;
 }
 
-specializer::choice specializer::use(const variant& chosen) {
+specializer::choice specializer::use(const variant& chosen, stopwatch* watch, std::uint64_t items) {
   program* loaded = chosen.loaded.load(std::memory_order_acquire);
   if (loaded == nullptr)
     return {};
   const format::image& image = chosen.code->description().images.front();
-  return {loaded, {image.merged_items, image.group_width}};
+  return {loaded, {image.merged_items, image.group_width}, watch, items};
 }
 
 /// Knowing more can lead the compiler astray, so on the host the first launches try both images in turn.
 specializer::choice specializer::use_if_faster(variant& chosen, std::uint64_t items) {
   constexpr unsigned trials = 3;
-  program* loaded = chosen.loaded.load(std::memory_order_acquire);
-  if (loaded == nullptr)
+  if (chosen.loaded.load(std::memory_order_acquire) == nullptr)
     return {};
   if (chosen.general_times.launches < std::min(trials, chosen.own_times.launches.load()))
     return {nullptr, {}, &chosen.general_times, items};
   if (chosen.own_times.launches < trials)
-    return {loaded, {}, &chosen.own_times, items};
-  return {chosen.own_times.least_per_item <= chosen.general_times.least_per_item ? loaded : nullptr};
+    return use(chosen, &chosen.own_times, items);
+  return chosen.own_times.least_per_item <= chosen.general_times.least_per_item ? use(chosen) : choice();
 }
 
 // In this order: shape words; each pointer's alignment and buffer; items, group size and whether the range is small;
@@ -221,7 +220,7 @@ void specializer::build(variant& into, format::assumptions assumed) noexcept {
     const bool fits = !source_.description().observes_groups ||
                       (group.empty() ? loaded->max_group_items() >= source_.load(device_)->general->max_group_items()
                                      : group[0] * group[1] * group[2] <= loaded->max_group_items());
-    const bool is_alike = !device_.properties().is_host ||
+    const bool is_alike = !device_.properties().is_host || !source_.description().observes_groups ||
                           subgroup_size(*into.code, device_, group) == subgroup_size(source_, device_, group);
     into.loaded.store(fits && is_alike ? loaded : nullptr, std::memory_order_release);
   } catch (const std::exception& problem) {

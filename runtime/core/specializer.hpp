@@ -69,7 +69,7 @@ private:
                   const std::byte* arguments);
   [[nodiscard]] format::assumptions assumptions_of(const facts& assumed) const;
   void forget_what_differs(const facts& other);
-  static choice use(const variant& chosen);
+  static choice use(const variant& chosen, stopwatch* watch = nullptr, std::uint64_t items = 1);
   static choice use_if_faster(variant& chosen, std::uint64_t items);
   bool is_hot(std::uint64_t items);
   void build(variant& into, format::assumptions assumed) noexcept;

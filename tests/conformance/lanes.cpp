@@ -65,6 +65,44 @@ TEST_P(lanes, fields_keep_their_order_where_pointers_overlap) {
   });
 }
 
+template <class T>
+void expect_repeats(reach::queue& q) {
+  const std::vector<T> values = counting<T>(items + 2);
+  const reach::buffer<T> in(q, values);
+  const auto read = [](const T* from, std::size_t i, int shift) {
+    const int at = static_cast<int>(i) + shift;
+    return from[i / 2] + (3.0 * from[(i + 1) / 3 * 2]) + (5.0 * from[(i & ~3U) + 1]) + (7.0 * from[(at / 5) + 10]) +
+           (11.0 * from[(at >> 1) + 20]) + (i % 64 < 50 ? 13.0 * from[i / 7] : 0);
+  };
+  reach::buffer<double> out(q, items);
+  q.parallel_for(
+      items, [read, to = out.data(), from = in.data(), shift = -37](std::size_t i) { to[i] = read(from, i, shift); });
+  const std::vector<double> found = q.read(out);
+  for (std::size_t i = 0; i < items; ++i)
+    ASSERT_EQ(found[i], read(values.data(), i, -37)) << i << " of " << sizeof(T) << " bytes";
+}
+
+TEST_P(lanes, neighbouring_items_read_the_same_element) {
+  expect_repeats<std::uint8_t>(q);
+  expect_repeats<std::int16_t>(q);
+  expect_repeats<float>(q);
+  expect_repeats<double>(q);
+}
+
+TEST_P(lanes, a_transpose_covers_its_range) {
+  constexpr std::size_t width = 133, height = 71;
+  const reach::buffer<int> in(q, counting<int>(width * height));
+  reach::buffer<int> out(q, width * height);
+  const auto transpose = [](int* to, const int* from, std::size_t rows) {
+    to[(reach::global_id(1) * width) + reach::global_id(0)] += from[(reach::global_id(0) * rows) + reach::global_id(1)];
+  };
+  q.launch(reach::grid{{width, height}}, transpose, out.data(), in.data(), reach::specialize(height));
+  std::vector<int> expected(width * height);
+  for (std::size_t i = 0; i < expected.size(); ++i)
+    expected[i] = static_cast<int>((i % width * height) + (i / width));
+  EXPECT_EQ(q.read(out), expected);
+}
+
 template <auto... Divisors>
 auto quotients_and_remainders(std::size_t i) {
   using number = std::common_type_t<decltype(Divisors)...>;

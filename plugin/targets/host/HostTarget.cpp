@@ -8,7 +8,9 @@
 #include "support/Passes.h"
 #include "targets/Target.h"
 #include "targets/host/ItemLoops.h"
+#include "targets/host/Steps.h"
 #include "targets/host/VectorLoops.h"
+#include "vectorize/Prefetch.h"
 #include "vectorize/Vectorize.h"
 
 #include <llvm/ADT/StringSwitch.h>
@@ -19,6 +21,9 @@ namespace reach {
 namespace {
 
 constexpr StringLiteral HostTriple = "x86_64-pc-linux-gnu";
+
+/// The cache lines that so many columns read stay in the first-level cache until the next rows have used them up.
+constexpr uint32_t NarrowPiece = 16;
 
 /// The item was optimised before it became lanes, so this only tidies up. It takes a third of the time of -O3.
 constexpr StringLiteral VectorPipeline =
@@ -148,6 +153,7 @@ public:
     const auto Locals = localOffsets(M);
     for (Function* F : definitions(M))
       useWholeCpu(*F);
+    const bool WantsNarrowPieces = !Kernel.observes_groups && accessesAcrossRows(entryOf(M));
     expandGlobalIds(M, entryOf(M).getArg(HeaderParameter));
     // A group that no item can see is a piece of the range, of any size.
     if (Function* LocalId = M.getFunction(names::LocalId); LocalId && !Kernel.observes_groups)
@@ -164,10 +170,13 @@ public:
     for (Function& F : M)
       F.setNotConvergent();
     Image.group_width = finishSubgroups(M) ? Unit.Bits / 32 : 0;
+    if (WantsNarrowPieces)
+      Image.group_width = NarrowPiece;
     useVectorMathsForScalars(M, Unit);
     runPasses(M, "always-inline,globaldce", &machine());
     placeLocalMemory(Entry, Locals);
     runPasses(M, IsAllVectors ? VectorPipeline : "default<O3>", &machine());
+    removeRepeatedPrefetches(Entry);
     return Error::success();
   }
 

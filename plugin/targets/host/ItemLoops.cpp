@@ -71,6 +71,9 @@ public:
   explicit GroupBuilder(Function& F) : F(F), Context(F.getContext()) {}
 
   ItemLoops run(ArrayRef<uint64_t> Group) {
+    // An item's own function will not know which of its pointers the parameters were.
+    for (Instruction* Load : filter_to_vector(collect(F), [](Instruction* I) { return isInvariantLoad(*I); }))
+      Load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(Context, {}));
     BasicBlock& Prologue = F.getEntryBlock();
     Starts.push_back(Prologue.getSingleSuccessor());
     append_range(Starts, splitAtBarriers(F));

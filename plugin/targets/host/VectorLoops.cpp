@@ -3,6 +3,7 @@
 #include "legalize/Builtins.h"
 #include "legalize/Legalize.h"
 #include "support/Passes.h"
+#include "targets/host/Steps.h"
 #include "vectorize/Divergence.h"
 #include "vectorize/Vectorize.h"
 
@@ -23,7 +24,7 @@ constexpr size_t LongChainInstructions = 100;
 constexpr size_t MaxInterleavedInstructions = 600;
 
 /// A loop or a call is a chain of dependent operations, so several vectors must be in flight to fill the machine.
-unsigned chooseWidth(Function& Item, VectorUnit Unit) {
+unsigned chooseWidth(Function& Item, const Argument& Id, VectorUnit Unit) {
   const unsigned Native = Unit.Bits / 32;
   const unsigned Several = Unit.Bits >= 512 ? 4 : 2; // It has twice the registers.
   if (Item.getInstructionCount() > MaxInterleavedInstructions || !collect<AllocaInst>(Item).empty())
@@ -32,9 +33,10 @@ unsigned chooseWidth(Function& Item, VectorUnit Unit) {
   if (!LoopInfo(DominatorTree(Item)).empty() || any_of(collect<CallBase>(Item), IsMaths))
     return Native * Several;
   // A wider vector crosses the end of a row more often.
-  if (any_of(instructions(Item), [](Instruction& I) { return I.isIntDivRem(); }))
+  const auto Divisions = filter_to_vector(collect(Item), [](Instruction* I) { return I->isIntDivRem(); });
+  if (any_of(Divisions, [&](Instruction* Each) { return followsId(*Each->getOperand(0), Id); }))
     return Native;
-  if (Item.getInstructionCount() > LongChainInstructions)
+  if (!Divisions.empty() || Item.getInstructionCount() > LongChainInstructions)
     return Native * Several;
   unsigned Narrowest = 32;
   for (StoreInst* Store : collect<StoreInst>(Item))
@@ -106,8 +108,9 @@ public:
     };
     const unsigned Native = Unit.Bits / 32;
     // The rows of a group that waits at barriers are short.
-    const unsigned Width =
-        HasBarriers || any_of(instructions(Item), involvesOtherLanes) ? Native : chooseWidth(Lanes.prepared(), Unit);
+    const unsigned Width = HasBarriers || any_of(instructions(Item), involvesOtherLanes)
+                               ? Native
+                               : chooseWidth(Lanes.prepared(), *Lanes.prepared().getArg(Id->getOperandNo()), Unit);
     const VectorFunction Whole = Lanes.run({.Width = Width, .MayGiveUp = true, .Maths = Maths});
     if (Whole.Gain < 1) {
       Whole.Code->eraseFromParent();

@@ -1,6 +1,8 @@
 // RUN: reach translate %s --target x86-64-v4 --stage lowered --kernel clamped | FileCheck %s --check-prefix=CLAMPED
 // RUN: reach translate %s --target x86-64-v3 --stage lowered --kernel diverging | FileCheck %s --check-prefix=DIVERGING
 // RUN: reach translate %s --target sm_90 --kernel butterfly | FileCheck %s --check-prefix=WARP --implicit-check-not=activemask
+// RUN: reach translate %s --target x86-64-v4 --stage lowered --kernel grey | FileCheck %s --check-prefix=GREY
+// RUN: reach translate %s --target x86-64-v4 --stage lowered --kernel blur | FileCheck %s --check-prefix=BLUR
 #include <reach/kernel.hpp>
 
 #include <algorithm>
@@ -31,4 +33,19 @@
   for (unsigned step = 1; step < reach::subgroup_size(); step *= 2)
     value += reach::subgroup_shuffle(value, reach::subgroup_lane() ^ step);
   x[reach::global_id()] = value;
+}
+
+// All the channels of 64 pixels come in one load.
+// GREY: load <192 x i8>
+[[reach::kernel]] void grey(unsigned char* to, const unsigned char* from) {
+  const std::size_t i = reach::global_id();
+  to[i] = (from[3 * i] + from[3 * i + 1] + from[3 * i + 2]) / 3;
+}
+
+// Neighbours in one cache line share a prefetch.
+// BLUR: call void @llvm.prefetch
+// BLUR-NOT: call void @llvm.prefetch
+[[reach::kernel]] void blur(float* to, const float* from) {
+  const std::size_t i = reach::global_id();
+  to[i] = from[i] + from[i + 1] + from[i + 2];
 }

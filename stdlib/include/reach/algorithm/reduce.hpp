@@ -6,6 +6,8 @@
 #include <reach/device/operations.hpp>
 #include <reach/nd/fields.hpp>
 
+#include <cstring>
+
 namespace reach::inline REACH_BUILD {
 namespace algorithm {
 
@@ -26,6 +28,9 @@ template <class T, class Operation>
 struct combiner {
   using type = T;
   static constexpr bool any_order = is_commutative<Operation, T>;
+  static constexpr bool adds_reals = (std::same_as<T, float> || std::same_as<T, double>) &&
+                                     (std::same_as<Operation, sum_of> || std::same_as<Operation, std::plus<>> ||
+                                      std::same_as<Operation, std::plus<T>>);
   Operation operation;
 
   T operator()(const T& left, const T& right) const { return static_cast<T>(operation(left, right)); }
@@ -39,6 +44,23 @@ auto fold(const Combine& combine, Block&& block, lanes<Size> mode) {
   return total;
 }
 
+/// Adds the elements after the first `Width`, and returns where it stopped. Left to choose, the compiler makes the
+/// vectors as narrow as the last step of a fold.
+template <class T, std::size_t Width>
+std::size_t add_whole_vectors(T (&totals)[Width], const auto& element, std::size_t count) {
+  using vector [[gnu::vector_size(Width * sizeof(T))]] = T;
+  vector sums;
+  std::memcpy(&sums, totals, sizeof sums);
+  std::size_t next = Width;
+  for (; next + Width <= count; next += Width) {
+    vector more{};
+    strip<Width>::for_all([&](unsigned i) { more[i] = element(next + i); });
+    sums += more;
+  }
+  std::memcpy(totals, &sums, sizeof sums);
+  return next;
+}
+
 /// Where the order is free it keeps a vector of totals, which the compiler may not introduce for floats by itself.
 template <class Combine, class Block, unsigned Size>
 auto fold(const Combine& combine, Block&& block, row<Size> mode) {
@@ -49,7 +71,10 @@ auto fold(const Combine& combine, Block&& block, row<Size> mode) {
     T totals[Width];
     for (std::size_t i = 0; i != Width; ++i)
       totals[i] = element(i);
-    for (next = Width; next + Width <= mode.count; next += Width) {
+    next = Width;
+    if constexpr (Combine::adds_reals && Width > 1)
+      next = add_whole_vectors(totals, element, mode.count);
+    for (; next + Width <= mode.count; next += Width) {
       for (std::size_t i = 0; i != Width; ++i)
         totals[i] = combine(totals[i], element(next + i));
     }
