@@ -36,8 +36,7 @@ bool walksRows(LoadInst& Load, const Loop& Around, ScalarEvolution& Evolution) {
 void prefetchForLaterItems(Lanes& State, LoadInst& Load, ScalarEvolution& Evolution, unsigned Loads) {
   const std::optional<Affine> Rule = State.affine(Load.getPointerOperand());
   const Loop* Around = State.Shapes.Loops.getLoopFor(Load.getParent());
-  if (!Rule || State.Options.IsPartial || State.Options.IsForThread ||
-      !isa<LoadInst>(getUnderlyingObject(Load.getPointerOperand(), 0)) ||
+  if (!Rule || !State.Options.Prefetches || !isa<LoadInst>(getUnderlyingObject(Load.getPointerOperand(), 0)) ||
       (Around ? !walksRows(Load, *Around, Evolution) : Loads <= FewLoads && !State.Mask))
     return;
   const int64_t Stride = Rule->constantStride().value_or(Load.getDataLayout().getTypeAllocSize(Load.getType()));

@@ -30,6 +30,7 @@ struct VectorOptions {
   bool IsPartial = false; ///< Some of the last lanes may have no item.
   /// Instead of taking a slow path before it has written anything, the function may return false.
   bool MayGiveUp = false;
+  bool Prefetches = false;  ///< The items that follow these in dimension 0 will run soon.
   bool IsForThread = false; ///< The lanes are the scalars of one thread of a GPU, which has no masks.
   VectorMaths Maths;
 };

@@ -111,7 +111,8 @@ public:
     const unsigned Width = HasBarriers || any_of(instructions(Item), involvesOtherLanes)
                                ? Native
                                : chooseWidth(Lanes.prepared(), *Lanes.prepared().getArg(Id->getOperandNo()), Unit);
-    const VectorFunction Whole = Lanes.run({.Width = Width, .MayGiveUp = true, .Maths = Maths});
+    const VectorFunction Whole =
+        Lanes.run({.Width = Width, .MayGiveUp = true, .Prefetches = !HasBarriers, .Maths = Maths});
     if (Whole.Gain < 1) {
       Whole.Code->eraseFromParent();
       return Missed(Item.front().back(), "neighbouring items use memory that is far apart, so scalar code is faster");
