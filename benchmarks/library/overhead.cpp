@@ -1,5 +1,5 @@
 // What indexing through a view costs in a kernel, against the same kernel on raw pointers.
-#include "support/timing.hpp"
+#include "support/warm_up.hpp"
 
 #include <reach/reach.hpp>
 
@@ -22,6 +22,8 @@ int main() {
           q.wait();
         };
       };
+      warm_up(timed(with_views));
+      warm_up(timed(with_pointers));
       const auto seconds = timing::compare({timed(with_views), timed(with_pointers)}, 31);
       std::printf("%-12s %4zu x %-4zu %.2f\n", name, n, n, seconds[0] / seconds[1]);
     };
