@@ -2,14 +2,12 @@
 
 #include "legalize/Builtins.h"
 #include "legalize/Legalize.h"
+#include "support/Evolution.h"
 #include "support/Names.h"
 #include "support/Passes.h"
 #include "vectorize/Vectorize.h"
 
-#include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -63,12 +61,8 @@ unsigned chooseWidth(Function& Item, const format::assumptions& Assumed) {
 
 /// LLVM's own inference gives up a few operations away from an access.
 void inferAlignments(Function& F) {
-  const TargetLibraryInfoImpl Library(F.getParent()->getTargetTriple());
-  TargetLibraryInfo LibraryInfo(Library);
-  AssumptionCache Assumptions(F);
-  DominatorTree Dominators(F);
-  LoopInfo Loops(Dominators);
-  ScalarEvolution Evolution(F, LibraryInfo, Assumptions, Dominators, Loops);
+  FunctionEvolution Analyses(F);
+  ScalarEvolution& Evolution = Analyses.Evolution;
   for (Instruction& I : instructions(F)) {
     if (Value* Address = getLoadStorePointerOperand(&I)) {
       const unsigned Zeros = std::min(Evolution.getMinTrailingZeros(Evolution.getSCEV(Address)), Log2_32(WidestAccess));

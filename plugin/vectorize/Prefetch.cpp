@@ -1,8 +1,8 @@
 #include "vectorize/Prefetch.h"
 
-#include <llvm/Analysis/AssumptionCache.h>
+#include "support/Evolution.h"
+
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -56,19 +56,15 @@ void removeRepeatedPrefetches(Function& F) {
   const auto All = filter_to_vector(collect<IntrinsicInst>(F), IsPrefetch);
   if (All.size() < 2)
     return;
-  const TargetLibraryInfoImpl Library(F.getParent()->getTargetTriple());
-  TargetLibraryInfo LibraryInfo(Library);
-  AssumptionCache Assumptions(F);
-  DominatorTree Dominators(F);
-  LoopInfo Loops(Dominators);
-  ScalarEvolution Evolution(F, LibraryInfo, Assumptions, Dominators, Loops);
+  FunctionEvolution Analyses(F);
+  ScalarEvolution& Evolution = Analyses.Evolution;
   SmallVector<IntrinsicInst*> Kept;
   for (IntrinsicInst* Each : All) {
     Value* Address = Each->getArgOperand(0);
     const auto Covers = [&](const IntrinsicInst* Earlier) {
       const std::optional<APInt> Distance =
           Evolution.computeConstantDifference(Evolution.getSCEV(Address), Evolution.getSCEV(Earlier->getArgOperand(0)));
-      return Distance && Distance->abs().ult(CacheLineBytes) && Dominators.dominates(Earlier, Each);
+      return Distance && Distance->abs().ult(CacheLineBytes) && Analyses.Dominators.dominates(Earlier, Each);
     };
     if (none_of(ArrayRef(Kept).take_back(MaxPrefetchesCompared), Covers)) {
       Kept.push_back(Each);

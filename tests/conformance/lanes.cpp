@@ -103,6 +103,13 @@ TEST_P(lanes, a_transpose_covers_its_range) {
   EXPECT_EQ(q.read(out), expected);
 }
 
+TEST_P(lanes, a_private_array_that_all_items_fill_alike) {
+  expect_as_on_host(items, [](std::size_t i) {
+    std::array<int, 4> zeros{}; // A constant would not be private.
+    return zeros[i * i % 4];
+  });
+}
+
 template <auto... Divisors>
 auto quotients_and_remainders(std::size_t i) {
   using number = std::common_type_t<decltype(Divisors)...>;

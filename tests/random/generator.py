@@ -1,6 +1,7 @@
 """Writes random kernels that have no undefined behaviour and no data race, so that every device must agree on them."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 INTEGERS = ["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64"]
@@ -193,7 +194,7 @@ return agrees<kernel>("{self.name}", r, {self.random.randint(1, 37)}, {self.rand
 """
 
 
-def source(seeds: range) -> str:
+def source(seeds: Sequence[int]) -> str:
     programs = "".join(Generator(seed).program() for seed in seeds)
     checks = " & ".join(f"program_{seed}::check()" for seed in seeds)
     return f'#include "support.hpp"\n{programs}int main() {{ return ({checks}) ? 0 : 1; }}\n'

@@ -18,21 +18,6 @@ using namespace llvm;
 namespace reach {
 namespace {
 
-/// Items past the end of the range do nothing.
-void guardRange(Builder& B, Value* Header, uint8_t Dimensions) {
-  Function* Kernel = B.GetInsertBlock()->getParent();
-  Value* IsInside = B.getTrue();
-  for (const unsigned D : seq(abi::dimensions)) {
-    if ((Dimensions >> D & 1U) != 0)
-      IsInside = B.CreateAnd(B.CreateICmpULT(createGlobalId(B, Header, D), loadGlobalSize(B, Header, D)), IsInside);
-  }
-  auto* Inside = BasicBlock::Create(B.getContext(), "", Kernel);
-  auto* Outside = BasicBlock::Create(B.getContext(), "", Kernel);
-  Builder(Outside).CreateRetVoid();
-  B.CreateCondBr(IsInside, Inside, Outside);
-  B.SetInsertPoint(Inside);
-}
-
 /// A pointer in the header or the arguments came from the host, so it is not to local or private memory.
 void assumePassedPointersAreGlobal(Function& Entry) {
   for (LoadInst* Load : collect<LoadInst>(Entry)) {
@@ -50,6 +35,25 @@ void moveToAddressSpace(GlobalVariable& Old, Constant* New) {
 }
 
 } // namespace
+
+Value* GpuTarget::isInRange(Builder& B, Value* Header, unsigned Dimension) {
+  return B.CreateICmpULT(createGlobalId(B, Header, Dimension), loadGlobalSize(B, Header, Dimension));
+}
+
+/// Items past the end of the range do nothing.
+void GpuTarget::guardRange(Builder& B, Value* Header, uint8_t Dimensions) {
+  Function* Kernel = B.GetInsertBlock()->getParent();
+  Value* IsInside = B.getTrue();
+  for (const unsigned D : seq(abi::dimensions)) {
+    if ((Dimensions >> D & 1U) != 0)
+      IsInside = B.CreateAnd(isInRange(B, Header, D), IsInside);
+  }
+  auto* Inside = BasicBlock::Create(B.getContext(), "", Kernel);
+  auto* Outside = BasicBlock::Create(B.getContext(), "", Kernel);
+  Builder(Outside).CreateRetVoid();
+  B.CreateCondBr(IsInside, Inside, Outside);
+  B.SetInsertPoint(Inside);
+}
 
 Value* GpuTarget::wrapEntry(Module& M, const format::kernel& Kernel) {
   Function& Entry = entryOf(M);

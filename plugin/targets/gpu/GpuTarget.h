@@ -40,6 +40,9 @@ protected:
   /// The index of the group within one launch of the driver's.
   virtual llvm::Value* groupIndex(Builder& B, unsigned Dimension) = 0;
 
+  /// Whether the item is short of the range's end, which the last group may pass.
+  virtual llvm::Value* isInRange(Builder& B, llvm::Value* Header, unsigned Dimension);
+
   /// Replaces barriers and the sub-group builtins in the kernel. It may use local ids.
   virtual void lowerGroupOperations(llvm::Function& Kernel, llvm::Value* Header) = 0;
 
@@ -61,6 +64,7 @@ protected:
   static void lowerSubgroupLayout(llvm::Module& M, llvm::Value* Header, unsigned Size);
 
 private:
+  void guardRange(Builder& B, llvm::Value* Header, uint8_t Dimensions);
   llvm::Value* wrapEntry(llvm::Module& M, const format::kernel& Kernel);
   void lowerIds(llvm::Module& M, llvm::Value* Header, bool IsOneLaunch);
   void assignAddressSpaces(llvm::Module& M);

@@ -61,7 +61,9 @@ void keepReturnedItemsAtBarriers(Function& Entry) {
   for (ReturnInst* Return : collect<ReturnInst>(Entry))
     GoToMeeting(*Return, Returned);
   B.SetInsertPoint(Head);
-  SwitchInst* Resume = B.CreateSwitch(B.CreateLoad(B.getInt32Ty(), Place), Meeting);
+  // As a phi of constants, Intel's compiler for CPUs would take it to be the same for all items.
+  const auto LoadPlace = [&] { return B.CreateLoad(B.getInt32Ty(), Place, /*isVolatile=*/true); };
+  SwitchInst* Resume = B.CreateSwitch(LoadPlace(), Meeting);
   for (const auto [Index, After] : enumerate(AfterBarriers)) {
     GoToMeeting(*After->getSinglePredecessor()->getTerminator(), Index + 1);
     Resume->addCase(B.getInt32(Index + 1), After);
@@ -81,7 +83,7 @@ void keepReturnedItemsAtBarriers(Function& Entry) {
   Value* Number = B.CreateAdd(B.CreateLoad(B.getInt32Ty(), Round), B.getInt32(1));
   B.CreateStore(Number, Round);
   Value* Slot = B.CreateGEP(B.getInt32Ty(), Rounds, B.CreateAnd(Number, 1));
-  Value* IsRunning = B.CreateICmpNE(B.CreateLoad(B.getInt32Ty(), Place), B.getInt32(Returned));
+  Value* IsRunning = B.CreateICmpNE(LoadPlace(), B.getInt32(Returned));
   createBarrier(B);
   Instruction* Barrier = &Meeting->back();
   B.CreateCondBr(B.CreateICmpEQ(B.CreateLoad(B.getInt32Ty(), Slot), Number), Head, Exit);

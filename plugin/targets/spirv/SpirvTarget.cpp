@@ -1,5 +1,6 @@
 // OpenCL devices, as SPIR-V from LLVM's backend. That backend is given the simplest IR that can say the same thing.
 #include "format/abi.hpp"
+#include "legalize/Builtins.h"
 #include "legalize/Legalize.h"
 #include "support/Names.h"
 #include "support/Passes.h"
@@ -7,8 +8,7 @@
 #include "targets/gpu/Lowering.h"
 #include "targets/spirv/Builtins.h"
 #include "targets/spirv/CommonBarrier.h"
-
-#include <llvm/ADT/PostOrderIterator.h>
+#include "targets/spirv/Workarounds.h"
 #include <llvm/CodeGen/MachineFunction.h>
 #include <llvm/CodeGen/MachineModuleInfo.h>
 #include <llvm/IR/DebugInfo.h>
@@ -22,28 +22,6 @@ namespace reach {
 namespace {
 
 using namespace spirv;
-
-/// The backend would merge a cast of a cast itself, into instructions whose operands have the wrong types.
-void mergeIntegerCasts(Function& F) {
-  for (BasicBlock* Block : ReversePostOrderTraversal<Function*>(&F)) {
-    for (Instruction& Outer : make_early_inc_range(*Block)) {
-      auto* Inner = isa<TruncInst, ZExtInst, SExtInst>(Outer) ? dyn_cast<CastInst>(Outer.getOperand(0)) : nullptr;
-      if (!isa_and_present<TruncInst, ZExtInst, SExtInst>(Inner))
-        continue;
-      Builder B(&Outer);
-      Type* Result = Outer.getType();
-      const unsigned Bits = Result->getIntegerBitWidth();
-      const unsigned Between = Inner->getType()->getIntegerBitWidth();
-      const auto Resize = [&] { return B.CreateIntCast(Inner->getOperand(0), Result, isa<SExtInst>(Inner)); };
-      if (isa<TruncInst>(Inner) && isa<SExtInst>(Outer))
-        replace(Outer, B.CreateAShr(B.CreateShl(Resize(), Bits - Between), Bits - Between));
-      else if (!isa<ZExtInst>(Inner) && isa<ZExtInst>(Outer))
-        replace(Outer, B.CreateAnd(Resize(), APInt::getLowBitsSet(Bits, Between)));
-      else
-        replace(Outer, Resize());
-    }
-  }
-}
 
 /// LLVM 22 never clears its table of labels, whose keys are the addresses of machine functions. One at an address that
 /// was used before would get the labels of another module, so each address is used once and then kept.
@@ -132,6 +110,15 @@ private:
     return query(B, "WorkgroupId", B.getInt64Ty(), {B.getInt32(Dimension)});
   }
 
+  /// Intel's compiler for CPUs makes this form the bound of its loop over a group, and any other a mask.
+  Value* isInRange(Builder& B, Value* Header, unsigned Dimension) override {
+    Value* FirstGroup = loadInvariant(B, B.getInt64Ty(), Header,
+                                      offsetof(abi::launch_header, first_group) + (Dimension * sizeof(uint64_t)));
+    Value* Left =
+        B.CreateSub(loadGlobalSize(B, Header, Dimension), B.CreateMul(FirstGroup, loadLocalSize(B, Header, Dimension)));
+    return B.CreateICmpULT(query(B, "GlobalInvocationId", B.getInt64Ty(), {B.getInt32(Dimension)}), Left);
+  }
+
   void lowerGroupOperations(Function& Kernel, Value* Header) override {
     Module& M = *Kernel.getParent();
     replaceCalls(M, names::Barrier, [](Builder& B, CallBase&) {
@@ -155,13 +142,18 @@ private:
       LaunchSized->replaceAllUsesWith(entryOf(M).getArg(1));
       LaunchSized->eraseFromParent();
     }
-    runPasses(M, "globaldce,function(sroa,early-cse,fix-irreducible)");
+    runPasses(M, "globaldce,function(sroa,early-cse,lower-switch,fix-irreducible)");
     expandOperations(M);
     flatten(M, GenericSpace, hasHalves());
     runPasses(M, "globaldce,function(instsimplify,early-cse,infer-address-spaces,dce)", &machine());
-    lowerToBuiltins(M);
     for (Function* F : definitions(M))
+      stepByElements(*F);
+    runPasses(M, "function(dce)");
+    lowerToBuiltins(M);
+    for (Function* F : definitions(M)) {
       mergeIntegerCasts(*F);
+      exposeVariables(*F);
+    }
     for (Function* F : definitions(M)) {
       if (F->hasLocalLinkage()) {
         F->setCallingConv(CallingConv::SPIR_FUNC);
@@ -172,6 +164,7 @@ private:
       for (Instruction& I : instructions(*F))
         I.dropUnknownNonDebugMetadata();
     }
+    keepIntricateKernelScalar(entryOf(M));
     runPasses(M, "strip-dead-prototypes");
   }
 };
