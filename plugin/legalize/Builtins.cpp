@@ -120,10 +120,10 @@ Value* createGlobalId(Builder& B, Value* Header, unsigned Dimension) {
                      /*HasNSW=*/true);
 }
 
-void expandGlobalIds(Module& M, Value* Header) {
+void expandGlobalIds(Module& M, Value* Header, bool MayNarrow) {
   replaceCalls(M, names::GlobalId, [&](Builder& B, CallBase& Call) {
     Value* Id = createGlobalId(B, Header, cast<ConstantInt>(Call.getArgOperand(0))->getZExtValue());
-    if (const std::optional<ConstantRange> Known = Call.getRange(); Known && Known->getActiveBits() < 32)
+    if (const std::optional<ConstantRange> Known = Call.getRange(); MayNarrow && Known && Known->getActiveBits() < 32)
       Id = B.CreateZExt(B.CreateTrunc(Id, B.getInt32Ty(), "", /*IsNUW=*/true, /*IsNSW=*/true), B.getInt64Ty(), "",
                         /*IsNonNeg=*/true);
     return Id;

@@ -13,7 +13,7 @@ llvm::Value* loadGlobalSize(Builder& B, llvm::Value* Header, unsigned Dimension)
 llvm::Value* createGlobalId(Builder& B, llvm::Value* Header, unsigned Dimension);
 llvm::Value* createLinearLocalId(Builder& B, llvm::Value* Header);
 
-/// Replaces each global id with createGlobalId.
-void expandGlobalIds(llvm::Module& M, llvm::Value* Header);
+/// Replaces each global id with createGlobalId. With `MayNarrow`, one that is known to be small is computed in 32 bits.
+void expandGlobalIds(llvm::Module& M, llvm::Value* Header, bool MayNarrow = true);
 
 } // namespace reach

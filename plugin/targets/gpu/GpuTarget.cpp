@@ -195,9 +195,9 @@ Error GpuTarget::lower(Module& M, const format::kernel& Kernel, const format::as
                        format::image& Image) {
   replaceCalls(M, names::CurrentTarget,
                [&](Builder& B, CallBase&) { return B.getInt32(static_cast<uint32_t>(kind())); });
-  if (mergesItems())
+  if (!driverMakesLanes())
     mergeItems(M, Kernel, Assumed, machine(), Image);
-  expandGlobalIds(M, entryOf(M).getArg(0));
+  expandGlobalIds(M, entryOf(M).getArg(0), /*MayNarrow=*/!driverMakesLanes());
   prepare(M);
   if (softenFloats(M, !hasHalves())) {
     expandOperations(M);

@@ -27,8 +27,8 @@ protected:
   /// Comes first, while the module is still portable IR.
   virtual void prepare(llvm::Module& /*M*/) {}
 
-  /// Whether a thread may run several items.
-  [[nodiscard]] virtual bool mergesItems() const { return true; }
+  /// Whether the driver's own compiler makes lanes of items. It does worse with merged items or narrowed ids.
+  [[nodiscard]] virtual bool driverMakesLanes() const { return false; }
   /// Whether it computes with 16-bit floats.
   [[nodiscard]] virtual bool hasHalves() const { return true; }
 

@@ -76,8 +76,7 @@ private:
     keepReturnedItemsAtBarriers(entryOf(M));
   }
 
-  /// The driver's own compiler makes lanes of items, and does worse with merged ones.
-  [[nodiscard]] bool mergesItems() const override { return false; }
+  [[nodiscard]] bool driverMakesLanes() const override { return true; }
   [[nodiscard]] bool hasHalves() const override { return false; }
 
   /// PoCL would let groups that run at one time share a variable.
