@@ -72,8 +72,8 @@ endfunction()
 reach_add_script_test(ordinary ordinary/run.py)
 reach_add_script_test(ordinary_flags ordinary/run.py --flags slice)
 reach_add_script_test(random_kernels random/run.py)
-# These need the rewrites for SPIR-V of private arrays, early returns, irreducible loops and many loops.
-reach_add_script_test(random_kernels_for_spirv random/run.py 88 549 616 668 868 1195 --targets host,spirv)
+# These need the rewrites for SPIR-V of private arrays, early returns, irreducible loops and other loops.
+reach_add_script_test(random_kernels_for_spirv random/run.py 88 549 616 668 868 2027 2232 --targets host,spirv)
 reach_add_script_test(random_kernels_specialized random/run.py --first 48 --count 24 --targets host,spirv)
 add_test(NAME conformance_specialized COMMAND conformance --gtest_brief=1 --gtest_filter=*/host)
 set_tests_properties(random_kernels_specialized conformance_specialized PROPERTIES ENVIRONMENT REACH_SPECIALIZE=now)

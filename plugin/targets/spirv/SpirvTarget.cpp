@@ -151,7 +151,7 @@ private:
     lowerToBuiltins(M);
     for (Function* F : definitions(M)) {
       mergeIntegerCasts(*F);
-      exposeVariables(*F);
+      keepLaggingValuesInMemory(*F);
     }
     for (Function* F : definitions(M)) {
       if (F->hasLocalLinkage()) {

@@ -55,22 +55,32 @@ void stepByElements(Function& F) {
   }
 }
 
-void exposeVariables(Function& F) {
-  const SmallVector<AllocaInst*> Variables = collect<AllocaInst>(F);
-  if (Variables.empty())
-    return;
-  AllocaInst* Sink = createAlloca(F, Type::getInt64Ty(F.getContext()));
-  for (AllocaInst* Each : Variables) {
-    Builder B(&*Each->getParent()->getFirstNonPHIOrDbgOrAlloca());
-    if (B.GetInsertPoint()->comesBefore(Each))
-      B.SetInsertPoint(Each->getNextNode());
-    B.CreateStore(B.CreatePtrToInt(Each, B.getInt64Ty()), Sink, /*isVolatile=*/true);
+void keepLaggingValuesInMemory(Function& F) {
+  const LoopInfo Loops{DominatorTree(F)};
+  for (const Loop* Each : Loops.getLoopsInPreorder()) {
+    for (PHINode& Phi : Each->getHeader()->phis()) {
+      const auto IsOutside = [&](const User* U) { return !Each->contains(cast<Instruction>(U)); };
+      if (!Each->isInnermost() || !all_of(Phi.users(), IsOutside) || Phi.getType()->isIntegerTy(1) ||
+          Phi.getType()->isPointerTy())
+        continue;
+      AllocaInst* Slot = createAlloca(F, Phi.getType());
+      Builder B(&*Each->getHeader()->getFirstInsertionPt());
+      LoadInst* Copy = B.CreateLoad(Phi.getType(), Slot, /*isVolatile=*/true);
+      Phi.replaceAllUsesWith(Copy);
+      Builder(Copy).CreateStore(&Phi, Slot, /*isVolatile=*/true);
+    }
   }
 }
 
 void keepIntricateKernelScalar(Function& Kernel) {
   constexpr size_t MaxLoops = 4;
-  if (LoopInfo(DominatorTree(Kernel)).getLoopsInPreorder().size() <= MaxLoops)
+  size_t Loops = 0;
+  bool HasVariables = false;
+  for (Function* F : definitions(*Kernel.getParent())) {
+    Loops += LoopInfo(DominatorTree(*F)).getLoopsInPreorder().size();
+    HasVariables |= !collect<AllocaInst>(*F).empty();
+  }
+  if (Loops <= MaxLoops && !HasVariables)
     return;
   // The hint says that the kernel has been vectorised by hand.
   Builder B(Kernel.getContext());

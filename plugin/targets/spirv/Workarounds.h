@@ -11,12 +11,12 @@ void mergeIntegerCasts(llvm::Function& F);
 /// Makes offsets in bytes into indices where it can. Intel's vectoriser for CPUs would otherwise gather.
 void stepByElements(llvm::Function& F);
 
-/// Lets the address of each variable escape. Intel's vectoriser for CPUs would otherwise drop the stores to an array
-/// that are the same for all items.
-void exposeVariables(llvm::Function& F);
+/// Where a loop only hands on a value from its round before the last, makes that go through memory. Intel's compiler
+/// for CPUs would otherwise take another round's.
+void keepLaggingValuesInMemory(llvm::Function& F);
 
-/// Turns off Intel's vectoriser for CPUs in a kernel with many loops, where it can mix up the values that items bring
-/// out of different ones.
+/// Turns off Intel's vectoriser for CPUs in a kernel with private arrays or many loops. It can drop the stores to an
+/// array that are the same for all items, and mix up the values that items bring out of different loops.
 void keepIntricateKernelScalar(llvm::Function& Kernel);
 
 } // namespace reach::spirv
