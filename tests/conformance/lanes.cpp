@@ -51,7 +51,7 @@ TEST_P(lanes, items_use_all_or_some_fields_of_their_elements) {
 }
 
 TEST_P(lanes, fields_keep_their_order_where_pointers_overlap) {
-  expect_same_elements<int, 2>(q, [](std::size_t i, int* array, int* other) {
+  expect_same_elements<int, 2>(q, [](std::size_t i, int* array, const int* other) {
     array[2 * i] = static_cast<int>(i);
     const int second = other[(2 * i) + 1];
     array[(2 * i) + 1] = second + other[2 * i];
@@ -70,14 +70,15 @@ void expect_repeats(reach::queue& q) {
   const std::vector<T> values = counting<T>(items + 2);
   const reach::buffer<T> in(q, values);
   const auto read = [](const T* from, std::size_t i, int shift) {
-    const int at = static_cast<int>(i) + shift;
-    return from[i / 2] + (3.0 * from[(i + 1) / 3 * 2]) + (5.0 * from[(i & ~3U) + 1]) + (7.0 * from[(at / 5) + 10]) +
-           (11.0 * from[(at >> 1) + 20]) + (i % 64 < 50 ? 13.0 * from[i / 7] : 0);
+    const auto at = [from](auto index) { return static_cast<long>(from[index]); };
+    const int shifted = static_cast<int>(i) + shift;
+    return at(i / 2) + (3 * at((i + 1) / 3 * 2)) + (5 * at((i & ~3U) + 1)) + (7 * at((shifted / 5) + 10)) +
+           (11 * at((shifted >> 1) + 20)) + (i % 64 < 50 ? 13 * at(i / 7) : 0);
   };
-  reach::buffer<double> out(q, items);
+  reach::buffer<long> out(q, items);
   q.parallel_for(
       items, [read, to = out.data(), from = in.data(), shift = -37](std::size_t i) { to[i] = read(from, i, shift); });
-  const std::vector<double> found = q.read(out);
+  const std::vector<long> found = q.read(out);
   for (std::size_t i = 0; i < items; ++i)
     ASSERT_EQ(found[i], read(values.data(), i, -37)) << i << " of " << sizeof(T) << " bytes";
 }
