@@ -10,6 +10,16 @@ using namespace llvm;
 namespace reach::spirv {
 namespace {
 
+/// PoCL 7 can read an index that wraps round as if it did not.
+bool hasRemainder(const Value* Index, unsigned Depth = 0) {
+  constexpr unsigned MaxDepth = 6;
+  const auto* I = dyn_cast<Instruction>(Index);
+  if (!isa_and_present<BinaryOperator, CastInst>(I) || Depth == MaxDepth)
+    return false;
+  return is_contained({Instruction::URem, Instruction::SRem}, I->getOpcode()) ||
+         any_of(I->operand_values(), [&](const Value* Each) { return hasRemainder(Each, Depth + 1); });
+}
+
 Value* addOffset(Builder& B, Value* Address, Value* Offset) {
   using namespace PatternMatch;
   Value* Index = nullptr;
@@ -20,7 +30,8 @@ Value* addOffset(Builder& B, Value* Address, Value* Offset) {
     return addOffset(B, addOffset(B, Address, Term), Rest);
   if (match(Offset, m_Add(m_Value(Rest), m_CombineAnd(m_Value(Term), m_ConstantInt()))))
     return B.CreatePtrAdd(addOffset(B, Address, Rest), Term);
-  if (match(Offset, m_Mul(m_Value(Index), m_ConstantInt(Size))) && is_contained({2U, 4U, 8U}, Size))
+  if (match(Offset, m_Mul(m_Value(Index), m_ConstantInt(Size))) && is_contained({2U, 4U, 8U}, Size) &&
+      !hasRemainder(Index))
     return B.CreateGEP(B.getIntNTy(8 * Size), Address, Index);
   return B.CreatePtrAdd(Address, Offset);
 }
