@@ -169,7 +169,7 @@ def check_tool_mistakes(build: Path, folder: Path) -> None:
     expect("takes one target", refusal(tool, "translate", source, "--target", "sm_80,spirv"))
     execute(build / "bin/reach++", "--reach-targets=host", "-c", source, "-o", folder / "kernel.o")
     execute("ar", "rc", folder / "mixed.a", source, folder / "kernel.o")
-    expect("set(int", execute(tool, "inspect", folder / "mixed.a"))
+    expect(r"set\(int", execute(tool, "inspect", folder / "mixed.a"))
 
 
 CHECKS = {
