@@ -61,7 +61,9 @@ unsigned chooseWidth(Function& Item, const format::assumptions& Assumed) {
 
 /// LLVM's own inference gives up a few operations away from an access.
 void inferAlignments(Function& F) {
-  FunctionEvolution Analyses(F);
+  DominatorTree Dominators(F);
+  LoopInfo Loops(Dominators);
+  FunctionEvolution Analyses(F, Dominators, Loops);
   ScalarEvolution& Evolution = Analyses.Evolution;
   for (Instruction& I : instructions(F)) {
     if (Value* Address = getLoadStorePointerOperand(&I)) {

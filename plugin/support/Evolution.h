@@ -9,17 +9,15 @@
 
 namespace reach {
 
-/// LLVM's scalar evolution of a function, with all that it refers to.
+/// LLVM's scalar evolution of a function, with what it refers to. `Dominators` and `Loops` must outlive it.
 struct FunctionEvolution {
-  explicit FunctionEvolution(llvm::Function& F)
-      : Library(F.getParent()->getTargetTriple()), LibraryInfo(Library), Assumptions(F), Dominators(F),
-        Loops(Dominators), Evolution(F, LibraryInfo, Assumptions, Dominators, Loops) {}
+  FunctionEvolution(llvm::Function& F, llvm::DominatorTree& Dominators, llvm::LoopInfo& Loops)
+      : Library(F.getParent()->getTargetTriple()), LibraryInfo(Library), Assumptions(F),
+        Evolution(F, LibraryInfo, Assumptions, Dominators, Loops) {}
 
   llvm::TargetLibraryInfoImpl Library;
   llvm::TargetLibraryInfo LibraryInfo;
   llvm::AssumptionCache Assumptions;
-  llvm::DominatorTree Dominators;
-  llvm::LoopInfo Loops;
   llvm::ScalarEvolution Evolution;
 };
 

@@ -4,16 +4,15 @@
 #include "vectorize/ControlFlow.h"
 
 #include "legalize/Legalize.h"
+#include "support/Evolution.h"
 #include "targets/Barriers.h"
 #include "vectorize/Fields.h"
 #include "vectorize/Lanes.h"
 #include "vectorize/Prefetch.h"
 
-#include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ScopedNoAliasAA.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/MDBuilder.h>
@@ -41,10 +40,9 @@ public:
       : Item(Item), Into(Into), Shapes(Item, &Id),
         State(Into, Shapes, Options,
               Options.IsForThread ? TargetTransformInfo(Into.getDataLayout()) : Machine.getTargetTransformInfo(Into)),
-        B(State.B), Lane(Lane), Library(Item.getParent()->getTargetTriple()), LibraryInfo(Library), Assumptions(Item),
-        Evolution(Item, LibraryInfo, Assumptions, Shapes.Dominators, Shapes.Loops),
-        ByAddress(Item.getDataLayout(), Item, LibraryInfo, Assumptions, &Shapes.Dominators), Aliases(LibraryInfo),
-        Fields(State, Evolution, Aliases) {
+        B(State.B), Lane(Lane), Analyses(Item, Shapes.Dominators, Shapes.Loops),
+        ByAddress(Item.getDataLayout(), Item, Analyses.LibraryInfo, Analyses.Assumptions, &Shapes.Dominators),
+        Aliases(Analyses.LibraryInfo), Fields(State, Evolution, Aliases) {
     Aliases.addAAResult(ByAddress);
     Aliases.addAAResult(ByScope);
     Aliases.addAAResult(ByType);
@@ -338,10 +336,8 @@ private:
   Lanes State;
   Builder& B;
   Instruction& Lane;
-  TargetLibraryInfoImpl Library;
-  TargetLibraryInfo LibraryInfo;
-  AssumptionCache Assumptions;
-  ScalarEvolution Evolution;
+  FunctionEvolution Analyses;
+  ScalarEvolution& Evolution = Analyses.Evolution;
   BasicAAResult ByAddress;
   ScopedNoAliasAAResult ByScope;
   TypeBasedAAResult ByType{/*UsingTypeSanitizer=*/false};

@@ -56,7 +56,9 @@ void removeRepeatedPrefetches(Function& F) {
   const auto All = filter_to_vector(collect<IntrinsicInst>(F), IsPrefetch);
   if (All.size() < 2)
     return;
-  FunctionEvolution Analyses(F);
+  DominatorTree Dominators(F);
+  LoopInfo Loops(Dominators);
+  FunctionEvolution Analyses(F, Dominators, Loops);
   ScalarEvolution& Evolution = Analyses.Evolution;
   SmallVector<IntrinsicInst*> Kept;
   for (IntrinsicInst* Each : All) {
@@ -64,7 +66,7 @@ void removeRepeatedPrefetches(Function& F) {
     const auto Covers = [&](const IntrinsicInst* Earlier) {
       const std::optional<APInt> Distance =
           Evolution.computeConstantDifference(Evolution.getSCEV(Address), Evolution.getSCEV(Earlier->getArgOperand(0)));
-      return Distance && Distance->abs().ult(CacheLineBytes) && Analyses.Dominators.dominates(Earlier, Each);
+      return Distance && Distance->abs().ult(CacheLineBytes) && Dominators.dominates(Earlier, Each);
     };
     if (none_of(ArrayRef(Kept).take_back(MaxPrefetchesCompared), Covers)) {
       Kept.push_back(Each);

@@ -47,15 +47,14 @@ size3 choose_group(const size3& items, const launch_needs& needs, std::uint64_t 
                    const device_properties& device) {
   size3 group{};
   // A CPU runs a group as a loop, which is best long and along a row.
-  std::uint64_t room = device.is_gpu || needs.observes_groups
-                           ? std::min(preferred_group_items, std::bit_floor(max_items))
-                           : std::bit_floor(max_items);
+  const bool is_loop = !device.is_gpu && !needs.observes_groups;
+  std::uint64_t room = std::bit_floor(is_loop ? max_items : std::min(preferred_group_items, max_items));
   for (unsigned d = 0; d < abi::dimensions; ++d) {
     std::uint64_t limit = std::min(room, device.max_group_size[d]);
     // Neighbouring rows then share what they read.
     const std::uint64_t width =
         needs.merged_items.group_width != 0 ? needs.merged_items.group_width : widest_subgroup / 2;
-    if (d == 0 && items[1] > 1 && (device.is_gpu || needs.observes_groups))
+    if (d == 0 && items[1] > 1 && !is_loop)
       limit = std::min(limit, std::max(width, preferred_group_items / std::bit_ceil(items[1])));
     const bool may_overshoot = !needs.observes_groups && (needs.dimensions_read >> d & 1U) != 0;
     group[d] = may_overshoot ? std::bit_ceil(std::min(items[d], std::bit_floor(limit))) : best_divisor(items[d], limit);
